@@ -1,0 +1,185 @@
+"""The stored answers that pages, the API, the terminal and notifications read."""
+
+from datetime import datetime
+from typing import Literal
+
+from stackviz.snapshot import Incident, Record
+
+State = Literal["open", "landed", "closed", "unknown"]
+CIState = Literal["failing", "pending", "passing", "unknown"]
+Verdict = Literal["blocked", "ready", "landing", "waiting", "draft", "landed", "closed"]
+Wait = Literal["review", "ci", "merge", "revert", "author"]
+OrderSource = Literal["git", "branch", "list"]
+
+# How a PR looks at a glance. Only "blocked" and "reverted" are red: they mark a root blocker.
+Tone = Literal[
+    "blocked", "reverted", "inherited", "failing", "landing", "pending", "passing", "unknown",
+    "landed", "closed",
+]  # fmt: skip
+
+# One cause on one PR. "absent" means that its jobs did not run there, or that nothing is known.
+Cell = Literal["origin", "inherited", "failed", "fixed", "passed", "absent"]
+
+
+class Failure(Record, kw_only=True):
+    job: str
+    category: str
+    blocking: bool
+    cause: str  # Cause.key
+    excerpt: str | None = None
+    url: str | None = None
+    hud_url: str | None = None
+    id: int | None = None
+    issues: list[int] = []
+    note: str | None = None
+
+
+class Cause(Record, kw_only=True):
+    key: str  # the same on every PR that fails this way
+    text: str
+    jobs: list[str]
+    blocking: bool
+    infra: bool = False
+    generic: bool = False  # no usable error line, so a match with another PR proves nothing
+    own: bool = False  # about the PR itself (labels, CLA), so never inherited
+    origin: int | None = None
+    origin_certain: bool = False
+    fixed_by: int | None = None  # a PR above on which these jobs pass again
+    trend: Literal["new", "still"] | None = None  # since the previous push
+    reproduce: str | None = None  # a shell command
+
+
+class CI(Record, kw_only=True):
+    state: CIState = "unknown"
+    sha: str | None = None
+    pending: int = 0
+    passed: int | None = None
+    incidents: list[Incident] = []
+    failures: list[Failure] = []
+    causes: list[Cause] = []  # blocking first, then the largest
+    fixed: list[str] = []  # causes of the previous push whose jobs now pass
+    report_sha: str | None = None  # the commit that Dr. CI last reported on
+    report_at: datetime | None = None
+    report_outdated: bool = False
+    note: str | None = None  # why the state is unknown or incomplete
+
+
+class Blocker(Record, kw_only=True):
+    kind: str
+    pull: int
+    text: str  # a clause that follows "#N": "has a merge conflict"
+    needs_action: bool
+    actor: str | None = None
+    holds_up: int = 0  # open PRs above
+    inherited_from: int | None = None  # set when a lower PR is the one to mend
+    reasons: list[str] = []  # stable ids, such as cause keys: a push that fails alike keeps them
+    since: datetime | None = None
+
+
+class Event(Record, kw_only=True):
+    kind: str
+    at: datetime | None = None
+    actor: str | None = None
+    reason: str | None = None
+    revert_class: str | None = None
+    inferred: bool = False
+    url: str | None = None
+    sha: str | None = None
+    via: int | None = None  # the PR that carried the command, the land or the revert
+    method: str | None = None  # "merge bot", "ghstack land", "merge button", "Phabricator"
+    flags: list[str] = []  # "force", "ignore-current", "rebase"
+    checks: list[str] = []  # ignored by a merge, or that failed it
+    follow_up: str | None = None  # the reverter's next comment
+    others: list[int] = []  # PRs reverted with this one; PRs that a change of shape concerns
+    reland: bool = False
+
+
+class Push(Record, kw_only=True):
+    """What CI said about one head commit."""
+
+    sha: str
+    at: datetime | None = None
+    ci_state: CIState = "unknown"
+    causes: list[Cause] = []
+
+
+class RevertPreview(Record, kw_only=True):
+    takes: list[int]  # landed PRs above, top first
+    strands: list[int]  # open PRs above
+    command: str | None
+
+
+class Member(Record, kw_only=True):
+    """One PR as its stack shows it."""
+
+    number: int
+    title: str | None
+    author: str | None
+    state: State
+    parent: int | None
+    ci_state: CIState
+    tone: Tone
+    note: str  # a few words for the rail: "inherits from #102"
+    under: int | None = None  # the member drawn below it, finished ones included
+    lane: int = 0  # 0 on the main line, more on a fork's side branches
+    draft: bool = False
+    approved: bool = False
+    head_sha: str | None = None
+    reland_of: int | None = None
+
+
+class PullAnswer(Record, kw_only=True):
+    number: int
+    title: str | None
+    author: str | None
+    state: State
+    draft: bool
+    parent: int | None
+    ci: CI
+    blockers: list[Blocker] = []
+    events: list[Event] = []  # oldest first
+    pushes: list[Push] = []  # oldest first
+    order_source: OrderSource | None = None  # "list" is only inferred
+    listed: list[int] = []  # the stack list that the PR itself holds, bottom first
+    outdated: bool = False  # sits on an old revision of its parent
+    reland_of: int | None = None
+    relanded_as: list[int] = []
+    landing_through: int | None = None
+    reverted_parent: int | None = None  # still landed, though this PR under it was reverted
+    revert_preview: RevertPreview | None = None
+    differential_revision: str | None = None  # "D123"
+    labels: list[str] = []
+    approvers: list[str] = []
+    review_requests: list[str] = []
+    created_at: datetime | None = None
+
+
+class GridRow(Record, kw_only=True):
+    """One cause across a stack."""
+
+    key: str
+    text: str
+    blocking: bool
+    infra: bool
+    cells: dict[int, Cell]  # by PR number, for open members
+
+
+class StackAnswer(Record, kw_only=True):
+    title: str
+    author: str | None
+    verdict: Verdict
+    summary: str  # one sentence
+    pulls: list[Member]  # bottom first
+    landable: list[int] = []
+    blockers: list[Blocker] = []  # the root blocker first
+    turn: str | None = None  # who acts next
+    next_step: str | None = None  # what they do: "Fix #102 and resubmit"
+    command: str | None = None  # lands everything landable; concerns the PR `landable[-1]`
+    caveats: list[str] = []  # what could not be checked, or may still go wrong
+    incidents: list[Incident] = []
+    grid: list[GridRow] = []
+    order_inferred: bool = False
+    waits_on: Wait | None = None
+    since: datetime | None = None  # when the wait began, where the data says
+    activity_at: datetime | None = None
+    look_again_at: datetime | None = None  # when time alone changes the verdict

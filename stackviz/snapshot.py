@@ -1,0 +1,133 @@
+"""What a source saw, before anything is parsed or judged.
+
+None always means "not known", never "empty". Snapshots are stored as JSON, so a new field needs a
+default and no field may be renamed without a migration. Times are timezone-aware.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Record(Struct, kw_only=True, omit_defaults=True):
+    """A value that is stored as compact JSON."""
+
+
+class Comment(Record, kw_only=True):
+    author: str | None  # without "[bot]"
+    body: str
+    id: int | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    association: str | None = None  # OWNER, MEMBER, COLLABORATOR, NONE, ...
+    url: str | None = None
+
+
+class Review(Record, kw_only=True):
+    author: str | None
+    state: str  # APPROVED, CHANGES_REQUESTED, DISMISSED, COMMENTED, PENDING
+    body: str = ""
+    submitted_at: datetime | None = None
+    association: str | None = None
+
+
+class StateChange(Record, kw_only=True):
+    kind: Literal["closed", "reopened"]
+    at: datetime
+    actor: str | None = None
+    commit: str | None = None  # the commit that closed the PR
+
+
+class FailedCheck(Record, kw_only=True):
+    name: str  # "workflow / job", as Dr. CI spells it
+    outcome: Literal["failed", "cancelled", "awaiting_approval"] = "failed"
+    id: int | None = None
+    url: str | None = None
+    finished_at: datetime | None = None
+    excerpt: str | None = None  # "" once the log was read and gave nothing
+
+
+class Checks(Record, kw_only=True):
+    """One commit's check runs and statuses, without superseded or re-run attempts.
+
+    The counts are always known. A list is None when the source did not spend a request on it.
+    Skipped and neutral runs are in neither.
+    """
+
+    sha: str | None
+    passed_count: int = 0
+    failed_count: int = 0
+    running_count: int = 0
+    passed: list[str] | None = None
+    failed: list[FailedCheck] | None = None
+    running: list[str] | None = None
+    skipped: list[str] = []  # they satisfy a mandatory check, and prove nothing else
+    drci_summary: str | None = None  # the JSON in the `Dr.CI` check run
+    unavailable: bool = False  # the token may not read checks
+
+
+class OrigCommit(Record, kw_only=True):
+    oid: str
+    tree: str
+    message: str
+
+
+class Ancestry(Record, kw_only=True):
+    """The commits of `gh/USER/N/orig` that are not on a trunk."""
+
+    commits: list[OrigCommit] | None  # tip first; None when the branch does not exist
+    trunk: str | None = None
+    base_sha: str | None = None  # the trunk commit under them
+
+
+class PullSnapshot(Record, kw_only=True):
+    number: int
+    observed_at: datetime | None = None  # when GitHub was asked; None for a saved file
+    missing: bool | None = None  # GitHub has no PR with this number
+    node_id: str | None = None
+    title: str | None = None
+    body: str | None = None
+    author: str | None = None
+    state: Literal["OPEN", "CLOSED", "MERGED"] | None = None
+    draft: bool | None = None
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    closed_at: datetime | None = None
+    merged_at: datetime | None = None
+    merged_by: str | None = None
+    merge_commit: str | None = None
+    head_ref: str | None = None
+    head_sha: str | None = None
+    pushed_at: datetime | None = None  # the head commit's date
+    base_ref: str | None = None
+    base_sha: str | None = None
+    from_fork: bool | None = None
+    mergeable: str | None = None  # MERGEABLE, CONFLICTING, UNKNOWN
+    review_decision: str | None = None  # APPROVED, CHANGES_REQUESTED, REVIEW_REQUIRED, or ""
+    labels: list[str] | None = None
+    comments: list[Comment] | None = None  # oldest first
+    reviews: list[Review] | None = None  # oldest first
+    review_requests: list[str] | None = None  # logins
+    state_changes: list[StateChange] | None = None  # oldest first
+    files: list[str] | None = None
+    checks: Checks | None = None
+    trunk_checks: Checks | None = None  # of the trunk commit under the stack
+    ancestry: Ancestry | None = None
+
+
+class CommitSnapshot(Record, kw_only=True):
+    """A commit on the default branch."""
+
+    oid: str
+    message: str
+    committed_at: datetime
+    committer: str | None = None  # a login
+
+
+class Incident(Record, kw_only=True):
+    """An open `ci: sev` issue."""
+
+    title: str
+    url: str | None = None
+    blocking: bool = False

@@ -1,0 +1,218 @@
+"""Repositories, their PRs and stacks. JSON columns are text that msgspec reads and writes."""
+
+import msgspec
+from django.db import models
+from django.utils.functional import cached_property
+
+from stackviz.rules import answers
+from stackviz.snapshot import Incident, PullSnapshot
+
+
+class Repository(models.Model):
+    name = models.CharField(max_length=200)
+    key = models.CharField(max_length=200, unique=True)  # the name in lower case
+    github_id = models.BigIntegerField(null=True, unique=True)
+    followed = models.BooleanField(default=False)  # synced from GitHub
+    demo = models.BooleanField(default=False)
+    private = models.BooleanField(default=True)
+    private_imports = models.BooleanField(default=False)  # files imported without --public
+    default_branch = models.CharField(max_length=255, default="")
+    merge_bot = models.BooleanField(null=True)  # null: judge by the PRs' own comments
+    merge_rules = models.TextField(default="")  # .github/merge_rules.yaml
+    approver_teams = models.JSONField(default=dict)  # "org/team" to logins, where readable
+    incidents_json = models.TextField(default="")  # empty: not known, so Dr. CI's lists are used
+    version = models.BigIntegerField(default=0)  # moves whenever any of its stacks changes
+    synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
+    sync_error = models.TextField(default="")  # one line: the cause and the cure
+    sync_progress = models.TextField(default="")  # one line, while a first sync runs
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def restricted(self) -> bool:
+        return self.private or self.private_imports
+
+    @property
+    def incidents(self) -> list[Incident] | None:
+        if not self.incidents_json:
+            return None
+        return msgspec.json.decode(self.incidents_json, type=list[Incident])
+
+
+class RepositoryAlias(models.Model):
+    """A name met in a trailer or given up in a rename."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="aliases")
+    key = models.CharField(max_length=200, db_index=True)
+    same = models.BooleanField(null=True)  # whether it leads to this repository; null: not asked
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "key"], name="one_alias")]
+
+
+class Stack(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="stacks")
+    open = models.BooleanField(default=False)
+    verdict = models.CharField(max_length=10)
+    author = models.CharField(max_length=100, default="")  # lower case
+    size = models.IntegerField(default=0)  # open members
+    activity_at = models.DateTimeField()
+    waits_on = models.CharField(max_length=10, default="")
+    since = models.DateTimeField()  # of this verdict and wait
+    look_again_at = models.DateTimeField(null=True)
+    version = models.BigIntegerField(default=0)  # the repository's version at its last change
+    answer_json = models.TextField(default="")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["repository", "verdict", "-activity_at"]),
+            models.Index(fields=["repository", "open", "-activity_at"]),
+            models.Index(
+                fields=["look_again_at"],
+                condition=models.Q(look_again_at__isnull=False),
+                name="stack_due",
+            ),
+        ]
+
+    @cached_property
+    def answer(self) -> answers.StackAnswer:
+        return msgspec.json.decode(self.answer_json, type=answers.StackAnswer)
+
+
+class StackRedirect(models.Model):
+    """The id of a stack that joined another."""
+
+    id = models.BigIntegerField(primary_key=True)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="redirects")
+
+
+class StackTerm(models.Model):
+    """One thing a stack can be found by: see `terms.py`."""
+
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="terms")
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    open = models.BooleanField()
+    term = models.CharField(max_length=120)
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "open", "term", "stack"])]
+
+
+class PullRequest(models.Model):
+    repository = models.ForeignKey(
+        Repository, models.CASCADE, related_name="pulls", db_index=False
+    )
+    number = models.IntegerField()
+    stack = models.ForeignKey(Stack, models.SET_NULL, null=True, related_name="pulls")
+    position = models.IntegerField(default=0)  # in the stack, from the bottom
+    parent = models.IntegerField(null=True)
+    state = models.CharField(max_length=10, default="unknown")
+    head_ref = models.CharField(max_length=255, default="")  # empty for a fork's PR
+    base_ref = models.CharField(max_length=255, default="")
+    head_sha = models.CharField(max_length=64, default="")
+    memory_json = models.TextField(default="")  # what GitHub forgets; no rebuild can derive it
+    answer_json = models.TextField(default="")
+    facts_json = models.TextField(default="")  # parsed from the snapshot
+    snapshot_json = models.TextField(default="")  # empty for a PR that was only named
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "number"], name="one_pull")]
+        indexes = [
+            models.Index(fields=["repository", "state"]),
+            models.Index(fields=["repository", "head_ref"]),
+            models.Index(fields=["repository", "base_ref"]),
+            models.Index(fields=["repository", "head_sha"]),
+        ]
+
+    @cached_property
+    def answer(self) -> answers.PullAnswer:
+        return msgspec.json.decode(self.answer_json, type=answers.PullAnswer)
+
+    @cached_property
+    def snapshot(self) -> PullSnapshot | None:
+        if not self.snapshot_json:
+            return None
+        return msgspec.json.decode(self.snapshot_json, type=PullSnapshot)
+
+
+class Mention(models.Model):
+    """PR `source` names PR `target`, so a change to either can change the other's answer."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    source = models.IntegerField()
+    target = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["repository", "source", "target"]),
+            models.Index(fields=["repository", "target", "source"]),
+        ]
+
+
+class Landing(models.Model):
+    """A dated land or revert, copied from a PR's history for the repository's feed."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    pull = models.ForeignKey(PullRequest, models.CASCADE, related_name="landings")
+    kind = models.CharField(max_length=10)  # "landed" or "reverted"
+    at = models.DateTimeField()
+    author = models.CharField(max_length=100, default="")  # the PR's, in lower case
+    revert_class = models.CharField(max_length=40, default="")
+    seconds_open = models.BigIntegerField(null=True)  # from opening to a first land
+    title = models.TextField(default="")
+    event_json = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "-at"])]
+
+    @cached_property
+    def event(self) -> answers.Event:
+        return msgspec.json.decode(self.event_json, type=answers.Event)
+
+
+class CauseHit(models.Model):
+    """A cause on an open stack, for counting it across stacks."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="cause_hits")
+    key = models.CharField(max_length=40)
+    text = models.TextField()
+    pull = models.IntegerField()  # the lowest PR that has it
+    author = models.CharField(max_length=100, default="")  # lower case
+    jobs = models.IntegerField()
+    blocking = models.BooleanField()
+    infra = models.BooleanField()
+    generic = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "key", "stack"])]
+
+
+class TrunkCommit(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    oid = models.CharField(max_length=64)
+    committed_at = models.DateTimeField()
+    committer = models.CharField(max_length=100, default="")
+    subject = models.CharField(max_length=300)  # without "(#N)": some reverts name only this
+    differential_revision = models.CharField(max_length=20, default="")
+    message = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "oid"], name="one_commit")]
+        indexes = [
+            models.Index(fields=["repository", "subject"]),
+            models.Index(fields=["repository", "differential_revision"]),
+        ]
+
+
+class TrunkEffect(models.Model):
+    """A trunk commit put a PR's change on the trunk, or took it off."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    commit = models.ForeignKey(TrunkCommit, models.CASCADE, related_name="effects")
+    number = models.IntegerField()
+    event_json = models.TextField()  # an Event of kind "landed" or "reverted"
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "number"])]

@@ -1,0 +1,51 @@
+"""The terms by which a stack is found. All are lower case.
+
+    author:LOGIN    wrote a member            reviewer:LOGIN  was asked, or has approved
+    needs:LOGIN     must act on a blocker     asked:LOGIN     still owes a review
+    label:NAME      blocker:KIND              diff:d123       is:stacked, is:landable, is:reverted
+    word:WORD       a word of a title, or of a blocking cause
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from stackviz.rules.answers import PullAnswer, StackAnswer
+
+TERM_LENGTH = 120
+_WORD = re.compile(r"[^\W_]+")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
+    terms = {term for pull in pulls for term in _pull_terms(pull)}
+    for blocker in stack.blockers:
+        terms.add(f"blocker:{blocker.kind}")
+        if blocker.actor and blocker.needs_action and stack.verdict == "blocked":
+            terms.add(f"needs:{blocker.actor}")
+    if len(stack.pulls) > 1:
+        terms.add("is:stacked")
+    if stack.landable:
+        terms.add("is:landable")
+    return {term.lower()[:TERM_LENGTH] for term in terms}
+
+
+def _pull_terms(pull: PullAnswer) -> Iterator[str]:
+    if pull.author:
+        yield f"author:{pull.author}"
+    if pull.differential_revision:
+        yield f"diff:{pull.differential_revision}"
+    if any(event.kind == "reverted" for event in pull.events):
+        yield "is:reverted"
+    yield from (f"label:{label}" for label in pull.labels)
+    yield from (f"reviewer:{login}" for login in pull.approvers + pull.review_requests)
+    yield from (f"word:{word}" for word in words(pull.title or ""))
+    if pull.state != "open":
+        return
+    if any(blocker.kind == "review" for blocker in pull.blockers) and not pull.draft:
+        yield from (f"asked:{login}" for login in pull.review_requests)
+    for cause in pull.ci.causes:
+        if cause.blocking:
+            yield from (f"word:{word}" for word in words(cause.text[:300]))
