@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.accounts import views
+
+urlpatterns = [
+    path("-/login", views.sign_in, name="sign-in"),
+    path("-/logout", views.sign_out, name="sign-out"),
+]

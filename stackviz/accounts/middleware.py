@@ -1,0 +1,128 @@
+"""Access control for every request, denying by default."""
+
+import ipaddress
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from stackviz.accounts import credentials
+from stackviz.accounts.access import Request
+from stackviz.accounts.models import Person
+from stackviz.accounts.viewer import Viewer
+from stackviz.stacks import repositories
+
+Handler = Callable[[Request], HttpResponse]
+
+_LEVELS = {"public", "reader", "member", "admin"}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def loopback_only(get_response: Handler) -> Handler:
+    """Without GitHub sign-in, serve this machine alone, wherever the WSGI server listens."""
+
+    def middleware(request: Request) -> HttpResponse:
+        if settings.HOSTED or is_loopback(request.META.get("REMOTE_ADDR", "")):
+            return get_response(request)
+        refusal = "This stackviz serves only its own machine. Set up GitHub sign-in to share it.\n"
+        return HttpResponse(refusal, status=403, content_type="text/plain")
+
+    return middleware
+
+
+class AccessMiddleware:
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: Request) -> HttpResponse:
+        request.viewer = Viewer(_person(request))
+        response = self.get_response(request)
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def process_view(
+        self, request: Request, view: Callable[..., Any], args: Any, kwargs: dict[str, Any]
+    ) -> HttpResponse | None:
+        level = getattr(view, "access", None)
+        in_repository = "owner" in kwargs and "repo" in kwargs
+        if level is None and (in_repository or _is_api(request)):
+            level = "reader"
+        if level == "public":
+            return None
+        if refusal := _check_level(request, level):
+            return refusal
+        if request.viewer.user:
+            request.person = request.viewer.user
+        if in_repository:
+            return _check_repository(request, f"{kwargs['owner']}/{kwargs['repo']}")
+        return None
+
+
+def _is_api(request: Request) -> bool:
+    return request.path_info.startswith("/api/v1/")
+
+
+def _bearer(request: Request) -> str | None:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return secret.strip() if _is_api(request) and scheme.lower() in ("bearer", "token") else None
+
+
+def _person(request: Request) -> Person | None:
+    if (secret := _bearer(request)) is not None:
+        return credentials.token_holder(secret)
+    return request.user if request.user.is_authenticated else None
+
+
+def _check_level(request: Request, level: str | None) -> HttpResponse | None:
+    if level not in _LEVELS:
+        return _refuse(request, 403, "Nobody has access to this address.")
+    if not request.viewer.signed_in:
+        only_reads = level == "reader" and request.method in ("GET", "HEAD")
+        if settings.HOSTED or not only_reads or _bearer(request) is not None:
+            return _ask_to_sign_in(request)
+    if level == "admin" and not request.viewer.is_admin:
+        return _refuse(request, 403, "Only an administrator can do this.")
+    return None
+
+
+def _check_repository(request: Request, name: str) -> HttpResponse | None:
+    """A repository that is hidden from the viewer answers like one that does not exist."""
+    repository = repositories.find(name) if name.isprintable() else None
+    if repository and request.viewer.can_read(repository):
+        request.repository = repository
+        return None
+    if _is_api(request):
+        return _refuse(request, 404, "No such repository, or you may not read it.")
+    if request.viewer.signed_in:
+        raise Http404
+    return render(request, "accounts/sign_in.html", {"not_found": True}, status=404)
+
+
+def _ask_to_sign_in(request: Request) -> HttpResponse:
+    if _is_api(request):
+        response = _refuse(request, 401, "Send a valid personal token, made at /-/tokens.")
+        response["WWW-Authenticate"] = "Bearer"
+        return response
+    page = reverse("sign-in")
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=401, headers={"HX-Redirect": page})
+    if request.method not in ("GET", "HEAD"):
+        return render(request, "accounts/sign_in.html", {"hosted": settings.HOSTED}, status=403)
+    return redirect(f"{page}?{urlencode({'next': request.get_full_path()})}")
+
+
+def _refuse(request: Request, status: int, reason: str) -> HttpResponse:
+    if _is_api(request):
+        return JsonResponse({"detail": reason}, status=status)
+    return render(request, "accounts/refused.html", {"reason": reason}, status=status)

@@ -1,0 +1,2 @@
+def send_due() -> int:
+    return 0

@@ -1,0 +1,127 @@
+"""Who wants to hear what, what they were last told, and the outbox."""
+
+import uuid
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+from django.utils.functional import cached_property
+
+from stackviz.accounts.models import Person, Team
+from stackviz.notify.notice import EVENTS, Notice
+from stackviz.stacks.models import Repository, Stack
+
+
+def every_event() -> list[str]:
+    return list(EVENTS)
+
+
+class Channel(models.Model):
+    class Kind(models.TextChoices):
+        INBOX = "inbox", "Inbox"
+        EMAIL = "email", "E-mail"
+        SLACK = "slack", "Slack"
+        DISCORD = "discord", "Discord"
+        WEBHOOK = "webhook", "Webhook"
+        APPRISE = "apprise", "Apprise"
+
+    owner = models.ForeignKey(Person, models.CASCADE, related_name="channels")
+    kind = models.CharField(max_length=10, choices=Kind)
+    target = models.CharField(max_length=2000, default="")  # a secret, unless an e-mail address
+    label = models.CharField(max_length=300, default="")  # as much of the target as may be shown
+    secret = models.CharField(max_length=200, default="")  # signs webhooks and unsubscribe links
+    enabled = models.BooleanField(default=True)
+    free_at = models.DateTimeField(default=timezone.now)  # the end of a claim or of a back-off
+    failures = models.IntegerField(default=0)  # in a row
+    failing_since = models.DateTimeField(null=True)
+    error = models.TextField(default="")
+    error_at = models.DateTimeField(null=True)
+    sent_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "target"], name="one_channel")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.label}".strip()
+
+
+class Subscription(models.Model):
+    """A channel hears of the stacks that pass every filter that is set."""
+
+    class Scope(models.TextChoices):
+        MINE = "mine", "My stacks"
+        WATCHED = "watched", "Stacks I watch"
+        ALL = "all", "All stacks"
+
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="subscriptions")
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.ALL)
+    repository = models.ForeignKey(Repository, models.CASCADE, null=True)
+    repository_key = models.CharField(max_length=200, default="")  # named before it was stored
+    team = models.ForeignKey(Team, models.CASCADE, null=True)
+    author = models.CharField(max_length=100, default="")  # lower case
+    events = models.JSONField(default=every_event)
+
+
+class Watch(models.Model):
+    person = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="watches")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "stack"], name="one_watch")]
+
+
+class Mute(models.Model):
+    person = models.ForeignKey(Person, models.CASCADE, db_index=False)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="mutes")
+    until = models.DateTimeField(null=True)  # set for a snooze
+    note = models.CharField(max_length=140, default="")
+    by = models.CharField(max_length=100, default="")  # the login shown beside the note
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "stack"], name="one_mute")]
+
+
+class StackNews(models.Model):
+    """What has been said about a stack, and what waits out the settling delay."""
+
+    stack = models.OneToOneField(Stack, models.CASCADE, primary_key=True, related_name="news")
+    told_json = models.TextField()
+    pending_json = models.TextField(default="")
+    due_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["due_at"], condition=models.Q(due_at__isnull=False), name="news_due"
+            )
+        ]
+
+
+class Message(models.Model):
+    """One notice for one channel."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        FAILED = "failed"
+        UNREAD = "unread"
+        READ = "read"
+
+    uid = models.UUIDField(default=uuid.uuid4)  # the same in every attempt
+    channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
+    repository = models.ForeignKey(Repository, models.CASCADE)
+    state = models.CharField(max_length=10, choices=State)
+    topic = models.CharField(max_length=64, default="")  # the incident it is about
+    created_at = models.DateTimeField(default=timezone.now)
+    notice_json = models.TextField()
+    stack_json = models.TextField(default="")  # for a webhook
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["channel", "state"]),
+            models.Index(fields=["state", "created_at"]),
+        ]
+
+    @cached_property
+    def notice(self) -> Notice:
+        return msgspec.json.decode(self.notice_json, type=Notice)

@@ -1,0 +1,8 @@
+from celery import shared_task
+
+from stackviz.notify import delivery
+
+
+@shared_task
+def sweep() -> None:
+    delivery.send_due()
