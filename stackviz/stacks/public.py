@@ -1,0 +1,201 @@
+"""The JSON that the API, the commands and webhooks share. Other programs rely on these names.
+
+Every key is always present, and a value that is not known is null.
+"""
+
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from stackviz.rules.answers import CIState, OrderSource, State, Verdict, Wait
+from stackviz.stacks import models
+
+
+class Failure(Struct):
+    """One failed job."""
+
+    job: str
+    category: str
+    blocking: bool
+    excerpt: str | None
+    url: str | None
+    hud_url: str | None
+    issues: list[int]
+    note: str | None
+    cause: str
+
+
+class Cause(Struct):
+    """Failures with the same error."""
+
+    text: str
+    jobs: list[str]
+    blocking: bool
+    infra: bool
+    origin: int | None
+    origin_certain: bool
+    generic: bool
+    fixed_by: int | None
+    trend: str | None
+    reproduce: str | None
+    key: str
+
+
+class CI(Struct):
+    """What the checks and Dr. CI say about a PR's head commit."""
+
+    state: CIState
+    sha: str | None
+    pending: int
+    passed: int | None
+    incidents: list[str]
+    failures: list[Failure]
+    causes: list[Cause]
+    fixed: list[str]
+    report_sha: str | None
+    report_at: datetime | None
+    report_outdated: bool
+    note: str | None
+
+
+class Blocker(Struct):
+    """One reason why a PR cannot land. Its text is a clause that follows the PR's number."""
+
+    kind: str
+    pull: int
+    text: str
+    actor: str | None
+    needs_action: bool
+    holds_up: int
+    inherited_from: int | None
+    since: datetime | None
+
+
+class Event(Struct):
+    """A step in a PR's history."""
+
+    kind: str
+    at: datetime | None
+    actor: str | None
+    reason: str | None
+    revert_class: str | None
+    inferred: bool
+    url: str | None
+    sha: str | None
+    via: int | None
+    method: str | None
+    flags: list[str]
+    checks: list[str]
+    follow_up: str | None
+    others: list[int]
+    reland: bool
+
+
+class Push(Struct):
+    """One head commit and its CI result."""
+
+    sha: str
+    at: datetime | None
+    ci_state: CIState
+
+
+class RevertPreview(Struct):
+    """What reverting a landed PR would do."""
+
+    takes: list[int]
+    strands: list[int]
+    command: str | None
+
+
+class Member(Struct):
+    """A PR as its stack lists it."""
+
+    number: int
+    title: str | None
+    author: str | None
+    state: State
+    parent: int | None
+    ci_state: CIState
+    draft: bool
+    approved: bool
+    reland_of: int | None
+    note: str
+
+
+class Stack(Struct):
+    """A tree of PRs and its verdict. Lists run from the bottom up."""
+
+    id: int
+    repo: str
+    url: str
+    title: str
+    author: str | None
+    verdict: Verdict
+    summary: str
+    turn: str | None
+    next_step: str | None
+    landable: list[int]
+    command: str | None
+    caveats: list[str]
+    blockers: list[Blocker]
+    incidents: list[str]
+    pulls: list[Member]
+    order_inferred: bool
+    waits_on: Wait | None
+    since: datetime | None
+    activity_at: datetime | None
+
+
+class Pull(Struct):
+    """A PR in full. Events and pushes run from the oldest."""
+
+    number: int
+    repo: str
+    url: str
+    title: str | None
+    author: str | None
+    state: State
+    draft: bool
+    parent: int | None
+    stack: int | None
+    listed: list[int]
+    order_source: OrderSource | None
+    outdated: bool
+    reland_of: int | None
+    relanded_as: list[int]
+    landing_through: int | None
+    reverted_parent: int | None
+    revert_preview: RevertPreview | None
+    differential_revision: str | None
+    labels: list[str]
+    approvers: list[str]
+    review_requests: list[str]
+    created_at: datetime | None
+    blockers: list[Blocker]
+    ci: CI
+    events: list[Event]
+    pushes: list[Push]
+
+
+def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
+    """`site` is the app's address, without a final slash. With none, `url` is a path."""
+    fields = asdict(row.answer) | {
+        "id": row.pk,
+        "repo": repo,
+        "url": f"{site}/{repo}/stack/{row.pk}",
+        "incidents": [incident.title for incident in row.answer.incidents],
+    }
+    return msgspec.convert(fields, Stack, from_attributes=True)
+
+
+def pull(row: models.PullRequest, repo: str, site: str = "") -> Pull:
+    ci = row.answer.ci
+    fields = asdict(row.answer) | {
+        "repo": repo,
+        "url": f"{site}/{repo}/pull/{row.number}",
+        "stack": row.stack_id,
+        "ci": asdict(ci) | {"incidents": [incident.title for incident in ci.incidents]},
+    }
+    return msgspec.convert(fields, Pull, from_attributes=True)
