@@ -1,17 +1,15 @@
 from pathlib import Path
 
-import environ
-import platformdirs
+from stackviz import environment
 
-env = environ.Env()
+env = environment.env
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
-HOME = Path(env.str("STACKVIZ_HOME", "") or platformdirs.user_data_dir("stackviz"))
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+HOME = environment.private_home()
 
-SECRET_KEY = env.str("STACKVIZ_SECRET_KEY", "") or __import__("secrets").token_urlsafe(50)
+SECRET_KEY = env.str("STACKVIZ_SECRET_KEY", "") or environment.stored_secret_key(HOME)
 DEBUG = False
 USE_I18N = False
 TIME_ZONE = "UTC"
@@ -21,7 +19,6 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django_htmx",
@@ -30,6 +27,7 @@ INSTALLED_APPS = [
     "stackviz.accounts",
     "stackviz.notify",
     "stackviz.web",
+    "stackviz.web.status",
     "stackviz.cli",
 ]
 
@@ -59,14 +57,8 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": env.db_url("DATABASE_URL", f"sqlite:///{HOME / 'stackviz.sqlite3'}")}
-DATABASES["default"]["CONN_MAX_AGE"] = 60
-if "sqlite" in DATABASES["default"]["ENGINE"]:
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;",
-    }
+DATABASES = {"default": environment.database(HOME)}
+BROKER_URL = environment.broker_url()
 
 CACHES = {
     "default": {
@@ -79,3 +71,26 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ROOT / "static"]
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_AUTOREFRESH = False
+
+# These loggers report each 404, bad Host header or outgoing request. What matters of that is
+# shown on the pages.
+_CHATTY = ["django.request", "waitress.queue", "httpx", "httpcore", "urllib3", "asyncio"]
+_SILENT = ["django.security", "apprise"]
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "redacting": {
+            "class": "stackviz.logs.RedactingFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "redacting"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "stackviz": {"level": environment.log_level()},
+        "django": {"handlers": [], "level": "WARNING"},
+        **{name: {"level": "ERROR"} for name in _CHATTY},
+        **{name: {"level": "CRITICAL"} for name in _SILENT},
+    },
+}

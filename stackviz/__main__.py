@@ -1,0 +1,3 @@
+from stackviz.cli.main import main
+
+main()

@@ -1,0 +1,81 @@
+"""Creates and migrates the database, safely when several processes start at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management import call_command
+from django.db import DatabaseError, OperationalError, connection
+
+from stackviz.errors import UserError
+from stackviz.logs import redact
+
+_MIGRATION_LOCK = int.from_bytes(b"stackviz")
+
+
+def prepare() -> None:
+    try:
+        with _migration_lock():
+            if _unapplied():
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except (DatabaseError, OSError) as error:
+        raise UserError(explain(error)) from error
+
+
+def explain(error: Exception) -> str:
+    reason = redact(" ".join(str(error).partition("\n")[0].split())).rstrip(".")
+    if connection.vendor == "sqlite":
+        return (
+            f"Cannot use the database {connection.settings_dict['NAME']}: {reason}. "
+            "Check the file and its disk, or restore a backup."
+        )
+    return f"Cannot use the database: {reason}. Check that PostgreSQL runs, and DATABASE_URL."
+
+
+def _unapplied() -> set[tuple[str, str]]:
+    """Compares file names with the record, since loading the migrations is slow."""
+    shipped = {
+        (app.label, file.stem)
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+    if "django_migrations" not in connection.introspection.table_names():
+        return shipped
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return shipped - set(cursor.fetchall())
+
+
+@contextmanager
+def _migration_lock() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        from filelock import FileLock
+
+        # Also covers the first connection: SQLite does not wait its turn to switch to WAL.
+        with FileLock(f"{connection.settings_dict['NAME']}.lock"):
+            yield
+        return
+    _connect_or_create()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
+
+
+def _connect_or_create() -> None:
+    import psycopg
+
+    name = connection.settings_dict["NAME"]
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        if f'database "{name}" does not exist' not in str(error):
+            raise
+        server = {**connection.get_connection_params(), "dbname": "postgres"}
+        # If another process was first, or we may not create it, the next connection tells.
+        with suppress(psycopg.Error), psycopg.connect(**server, autocommit=True) as admin:
+            admin.execute(f"CREATE DATABASE {connection.ops.quote_name(name)}")
+        connection.ensure_connection()
