@@ -1,0 +1,33 @@
+"""Small pieces of GitHub's text that several formats share.
+
+Every pattern in this package must match in linear time: anyone can write a comment.
+"""
+
+import html
+import re
+
+NUMBER = r"[1-9][0-9]{0,8}(?![0-9])"  # fits a 32-bit column
+REPOSITORY = r"[\w.-]{1,100}/[\w.-]{1,100}"
+PULL_URL = rf"https?://[\w.:-]{{1,100}}/(?P<repository>{REPOSITORY})/pull/(?P<number>{NUMBER})"
+
+LINK = re.compile(r"\[(?P<text>(?:[^\[\]]|\[[^\[\]]*+\])*+)\]\((?P<url>[^\s()]*+)\)")
+_MARKUP = re.compile(
+    r"</?(?:a|b|blockquote|br|code|details|img|li|p|sub|summary|ul)\b[^<>]*+>|<!--[^<>]*+>"
+)
+_EMPHASIS = re.compile(r"\*\*|`|^#{1,6} ", re.MULTILINE)
+
+
+def account(login: str | None) -> str:
+    """A login in the one spelling that REST, GraphQL and `gh` can be compared by."""
+    return (login or "").lower().removeprefix("app/").removesuffix("[bot]")
+
+
+def plain(markdown: str) -> str:
+    """What a reader sees of a bot's Markdown, line breaks included."""
+    text = _MARKUP.sub(" ", LINK.sub(r"\g<text>", markdown))
+    return html.unescape(_EMPHASIS.sub("", text))
+
+
+def one_line(text: str, limit: int = 1000) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
