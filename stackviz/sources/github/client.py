@@ -1,0 +1,251 @@
+"""One token's connection to GitHub: requests, retries and rate limits."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from itertools import count
+from typing import Any, Self, TypeVar
+
+import httpx
+from django.conf import settings
+from django.utils import timezone
+
+from stackviz import __version__
+from stackviz.sources.github import credentials
+from stackviz.sources.github.answer import Answer, Json, dig
+from stackviz.sources.github.errors import (
+    GitHubError,
+    Overloaded,
+    RateLimited,
+    Unavailable,
+    Unreadable,
+)
+
+T = TypeVar("T")
+
+TIMEOUT_SECONDS = 15  # GitHub itself gives up after 10
+FIRST_RETRY_SECONDS = 0.05
+RESERVE = 1000  # of each hourly allowance, left for the user's own tools
+_DEAREST_QUERY = 5
+_TOKEN_LIFE = timedelta(minutes=50)  # an App's lasts an hour
+
+
+@dataclass(frozen=True)
+class Allowance:
+    left: int
+    limit: int
+    reset_at: datetime
+
+    @property
+    def spent(self) -> bool:
+        reserve = min(RESERVE, self.limit // 5)
+        return self.left < reserve + _DEAREST_QUERY and timezone.now() < self.reset_at
+
+
+class Client:
+    """Tries a request `attempts` times, and sits out rate limits of up to `patience` seconds."""
+
+    def __init__(
+        self,
+        *,
+        attempts: int = 5,
+        patience: float = 3,
+        on_wait: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.attempts = attempts
+        self.allowances: dict[str, Allowance] = {}  # by resource: "graphql", "core"
+        self.scopes: str | None = None  # a classic token's, once GitHub has answered
+        self.batch_sizes: dict[str, int] = {}
+        self._patience = timedelta(seconds=patience)
+        self._on_wait = on_wait
+        self._strikes = 0
+        self._token = ""
+        self._token_until = timezone.now()
+        self._http = httpx.Client(
+            headers={"User-Agent": f"stackviz/{__version__}"}, timeout=TIMEOUT_SECONDS
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._http.close()
+
+    def graphql(self, query: str, **variables: Any) -> Answer:
+        return self.persist(lambda: self.graphql_once(query, variables))
+
+    def rest(self, path: str, **params: Any) -> Any:
+        url = settings.GITHUB_API_URL + path
+        return self.persist(lambda: _decode(self._send("core", "GET", url, params=params)))
+
+    def persist(self, request: Callable[[], T]) -> T:
+        """Repeat a request through passing faults and short rate limits."""
+        for attempt in count(1):
+            try:
+                return request()
+            except RateLimited as error:
+                wait = error.until - timezone.now()
+                if wait > self._patience or attempt >= self.attempts:
+                    raise
+                self._on_wait(str(error))
+                time.sleep(max(0, wait.total_seconds()))
+            except Unavailable:
+                if attempt >= self.attempts:
+                    raise
+                time.sleep(FIRST_RETRY_SECONDS * 2 ** (attempt - 1))
+        raise AssertionError
+
+    def graphql_once(self, query: str, variables: Json) -> Answer:
+        body = {"query": query, "variables": variables}
+        response = self._send("graphql", "POST", settings.GITHUB_GRAPHQL_URL, json=body)
+        reply = _decode(response)
+        date = response.headers.get("date")
+        answer = Answer(
+            dig(reply, "data") or {},
+            dig(reply, "errors") or [],
+            parsedate_to_datetime(date).replace(tzinfo=UTC) if date else None,
+        )
+        for error in answer.errors:
+            words = f"{error.get('type')} {error.get('message')}".lower()
+            if "rate_limit" in words or "rate limit" in words:
+                raise self._limited(response, "graphql", primary="secondary" not in words)
+        self._strikes = 0
+        if answer.data:
+            return answer
+        message = str(dig(answer.errors, 0, "message") or "")
+        if answer.too_big or not message or "went wrong" in message or "in time" in message:
+            raise Overloaded("GitHub could not finish a query. Try again in a few minutes.")
+        raise GitHubError(f"GitHub refused a query: {self.quote(message)}")
+
+    @contextmanager
+    def download(self, path: str, start: int = 0) -> Iterator[httpx.Response]:
+        """Stream a file from byte `start`. The address that GitHub redirects to gets no token."""
+        headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
+        url = settings.GITHUB_API_URL + path
+        with _network(), ExitStack() as responses:
+            response = self._send("core", "GET", url, stream=True, headers=headers)
+            responses.callback(response.close)
+            if request := response.next_request:
+                request.headers.pop("Authorization", None)
+                response = self._http.send(request, stream=True, follow_redirects=True)
+                responses.callback(response.close)
+            if not response.is_success:
+                kind = Unavailable if response.is_server_error else Unreadable
+                raise kind(f"A download from GitHub ended with HTTP {response.status_code}.")
+            yield response
+
+    def quote(self, message: str) -> str:
+        """GitHub's own words, as one short line."""
+        line = " ".join(message.replace(self._token, "[token]").split())[:200]
+        return "".join(filter(str.isprintable, line))
+
+    def _send(
+        self, resource: str, method: str, url: str, stream: bool = False, **options: Any
+    ) -> httpx.Response:
+        if (allowance := self.allowances.get(resource)) and allowance.spent:
+            cause = "The rest of this hour's GitHub rate limit is left for your own tools."
+            raise RateLimited(cause, allowance.reset_at, rest_only=resource == "core")
+        with _network():
+            request = self._http.build_request(method, url, **options)
+            request.headers["Authorization"] = f"Bearer {self._current_token()}"
+            # httpx drops the token from a redirect that leaves the host and port.
+            response = self._http.send(request, stream=True, follow_redirects=not stream)
+            self._note_limits((response.history or [response])[0], resource)
+            if stream and not response.is_error:
+                return response
+            response.read()
+        self._raise_for_status(response, resource)
+        return response
+
+    def _current_token(self) -> str:
+        if timezone.now() >= self._token_until:
+            as_app = settings.GITHUB_APP_ID
+            self._token = self._trade_app_token() if as_app else credentials.user_token()
+            self._token_until = timezone.now() + _TOKEN_LIFE
+        return self._token
+
+    def _trade_app_token(self) -> str:
+        self._token = credentials.app_token()
+        path = f"/app/installations/{settings.GITHUB_APP_INSTALLATION_ID}/access_tokens"
+        headers = {"Authorization": f"Bearer {self._token}"}
+        response = self._http.post(settings.GITHUB_API_URL + path, headers=headers)
+        if response.status_code == 404:
+            raise credentials.rejected()
+        self._raise_for_status(response, "core")
+        return str(dig(_decode(response), "token"))
+
+    def _note_limits(self, response: httpx.Response, resource: str) -> None:
+        self.scopes = response.headers.get("x-oauth-scopes", self.scopes)
+        left, limit, reset = (
+            response.headers.get(f"x-ratelimit-{name}", "")
+            for name in ("remaining", "limit", "reset")
+        )
+        if left.isdecimal() and reset.isdecimal():
+            self.allowances[resource] = Allowance(
+                int(left),
+                int(limit) if limit.isdecimal() else 5000,
+                datetime.fromtimestamp(int(reset), UTC),
+            )
+
+    def _raise_for_status(self, response: httpx.Response, resource: str) -> None:
+        status = response.status_code
+        if response.is_success:
+            return
+        if status == 401:
+            self._token_until = timezone.now()  # the user may sign `gh` in again
+            raise credentials.rejected()
+        if status in (502, 504):
+            raise Overloaded(
+                f"GitHub is not answering (HTTP {status}). Try again in a few minutes."
+            )
+        if status >= 500:
+            raise Unavailable(f"GitHub is failing (HTTP {status}). Try again in a few minutes.")
+        text = response.text.lower()
+        exhausted = response.headers.get("x-ratelimit-remaining") == "0"
+        limited = exhausted or "retry-after" in response.headers or "rate limit" in text
+        if status == 429 or (status == 403 and limited):
+            raise self._limited(response, resource, primary=exhausted)
+        if resource == "core" and status in (403, 404, 410):
+            raise Unreadable(f"GitHub answered HTTP {status}. Check the token's rights.")
+        raise GitHubError(
+            f"GitHub answered HTTP {status}. "
+            "Check GITHUB_API_URL, GITHUB_GRAPHQL_URL and the token's rights."
+        )
+
+    def _limited(self, response: httpx.Response, resource: str, *, primary: bool) -> RateLimited:
+        now = timezone.now()
+        retry_after = response.headers.get("retry-after", "")
+        allowance = self.allowances.get(resource)
+        if retry_after.isdecimal():
+            until = now + timedelta(seconds=int(retry_after))
+        elif allowance and (primary or allowance.left == 0):
+            until = max(allowance.reset_at, now) + timedelta(seconds=1)
+        else:
+            until = now + timedelta(minutes=2 ** min(self._strikes, 5))
+            self._strikes += 1
+        cause = "GitHub's rate limit was reached."
+        return RateLimited(cause, until, rest_only=primary and resource == "core")
+
+
+@contextmanager
+def _network() -> Iterator[None]:
+    """httpx's own messages can quote a header or a signed address, so none is passed on."""
+    try:
+        yield
+    except httpx.ReadTimeout:
+        raise Overloaded("GitHub took too long to answer. Try again in a few minutes.") from None
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise Unavailable(
+            f"GitHub cannot be reached ({type(error).__name__}). "
+            "Check the network and GITHUB_API_URL."
+        ) from None
+
+
+def _decode(response: httpx.Response) -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        raise Unavailable("GitHub's answer is not JSON. Check GITHUB_API_URL.") from None

@@ -1,0 +1,32 @@
+"""Why GitHub gave no answer. Each message is one line, and holds no token."""
+
+from datetime import datetime
+
+from stackviz.errors import UserError
+
+
+class GitHubError(UserError):
+    pass
+
+
+class Unauthorized(GitHubError):
+    """There is no token, or GitHub rejects it."""
+
+
+class Unreadable(GitHubError):
+    """The thing does not exist, or this token may not see it. GitHub blurs the two."""
+
+
+class Unavailable(GitHubError):
+    """The same request may work in a moment."""
+
+
+class Overloaded(Unavailable):
+    """A smaller request may work."""
+
+
+class RateLimited(GitHubError):
+    def __init__(self, cause: str, until: datetime, *, rest_only: bool = False) -> None:
+        super().__init__(f"{cause} Syncing can go on at {until:%H:%M:%S} UTC.")
+        self.until = until
+        self.rest_only = rest_only  # GraphQL has an allowance of its own

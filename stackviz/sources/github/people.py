@@ -1,0 +1,28 @@
+"""Who the token belongs to, and who is in a team."""
+
+from stackviz.sources.github import queries
+from stackviz.sources.github.answer import dig, next_cursor, nodes
+from stackviz.sources.github.client import Client
+from stackviz.sources.github.errors import Unavailable, Unreadable
+
+
+def viewer_login(client: Client) -> str:
+    return dig(client.graphql(queries.VIEWER).data, "viewer", "login") or ""
+
+
+def team_members(client: Client, org: str, slug: str) -> list[str]:
+    logins: list[str] = []
+    after = None
+    while True:
+        answer = client.graphql(queries.TEAM, org=org, slug=slug, after=after)
+        members = dig(answer.data, "organization", "team", "members")
+        if (page := nodes(members)) is None:
+            if answer.damaged():
+                raise Unavailable(f"GitHub did not list {org}/{slug}. Try again in a few minutes.")
+            raise Unreadable(
+                f"The team {org}/{slug} is not visible. "
+                "Check its name, and use a member's token with the read:org scope."
+            )
+        logins += [member["login"] for member in page]
+        if not (after := next_cursor(members)):
+            return sorted(logins)

@@ -1,0 +1,44 @@
+"""How syncing is doing. Errors and the last poll are on each Repository."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+from django.utils import timezone
+
+from stackviz.sync.models import Account, Priority, PullSync
+
+
+@dataclass(frozen=True)
+class Health:
+    login: str
+    points_left: int | None  # None where GitHub sets no limit, and once the figure has expired
+    points_reset_at: datetime | None
+    paused_until: datetime | None
+    backlog: int  # PRs with work due
+
+
+def health() -> Health:
+    now = timezone.now()
+    account = Account.objects.first() or Account()
+    current = account.points_reset_at is not None and account.points_reset_at > now
+    paused = account.paused_until is not None and account.paused_until > now
+    due = Q(details_at__lte=now) | Q(context_at__lte=now) | Q(evidence_at__lte=now)
+    return Health(
+        login=account.login,
+        points_left=account.points_left if current else None,
+        points_reset_at=account.points_reset_at if current else None,
+        paused_until=account.paused_until if paused else None,
+        backlog=PullSync.objects.filter(due, repository__followed=True).count(),
+    )
+
+
+def mid_pass() -> set[int]:
+    """Ids of repositories with changes that were noticed, and are about to be stored."""
+    waiting = PullSync.objects.filter(
+        details_at__lte=timezone.now(),
+        priority=Priority.NEWS,
+        repository__followed=True,
+        repository__sync_error="",
+    )
+    return set(waiting.values_list("repository", flat=True).distinct())

@@ -1,0 +1,96 @@
+"""What has been read from GitHub, and what is due. A killed worker loses none of it."""
+
+from django.db import models
+
+from stackviz.stacks.models import Repository
+
+
+class Account(models.Model):
+    """The one row about the server's token."""
+
+    login = models.CharField(max_length=100, default="")
+    points_left = models.IntegerField(null=True)
+    points_reset_at = models.DateTimeField(null=True)
+    paused_until = models.DateTimeField(null=True)
+
+
+class RepositorySync(models.Model):
+    repository = models.OneToOneField(
+        Repository, models.CASCADE, primary_key=True, related_name="sync"
+    )
+    stepped_at = models.DateTimeField(null=True)  # repositories take turns
+    retry_at = models.DateTimeField(null=True)
+    failures = models.IntegerField(default=0)  # in a row
+
+    poll_at = models.DateTimeField(null=True)  # null: at once
+    polled_at = models.DateTimeField(null=True)
+    # These two are GitHub's timestamps, which need not agree with our clock.
+    watermark = models.DateTimeField(null=True)  # the newest change that a poll has seen
+    began_at = models.DateTimeField(null=True)  # the first poll's watermark
+    trunk_tip = models.CharField(max_length=64, default="")
+
+    scan_at = models.DateTimeField(null=True)  # null: at once
+    scan_began_at = models.DateTimeField(null=True)  # null between scans
+    scan_cursor = models.TextField(null=True)
+    stale_before = models.DateTimeField(null=True)  # a scan refetches what is older
+    loaded = models.BooleanField(default=False)  # every open PR has been read once
+
+    commits_days = models.IntegerField(default=0)  # how far back each backfill has reached
+    commits_cursor = models.TextField(null=True)
+    closed_days = models.IntegerField(default=0)
+    closed_cursor = models.TextField(null=True)
+
+
+class Priority(models.IntegerChoices):
+    NEWS = 0
+    OWN = 1  # the token owner's, in a first sync
+    SCAN = 2
+    HISTORY = 3
+
+
+class PullSync(models.Model):
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    number = models.IntegerField()
+
+    # As last seen, to tell when GitHub differs.
+    open = models.BooleanField(default=False)
+    updated_at = models.DateTimeField(null=True)
+    head_sha = models.CharField(max_length=64, default="")
+    edited_at = models.DateTimeField(null=True)  # of the first comments, where the bots' are
+    mergeable = models.CharField(max_length=20, default="")
+    tally = models.TextField(default="")  # GitHub's count of checks by state
+    files_sha = models.CharField(max_length=64, default="")  # the head whose files are stored
+
+    fetched_at = models.DateTimeField(null=True)
+    scanned_at = models.DateTimeField(null=True)
+    pulsed_at = models.DateTimeField(null=True)
+    listed_at = models.DateTimeField(null=True)  # null while its checks are only counted
+    moved_at = models.DateTimeField(null=True)
+    quiet = models.BooleanField(default=True)  # nothing about it has been news yet
+
+    # When each kind of work is due; null when it is not.
+    details_at = models.DateTimeField(null=True)
+    pulse_at = models.DateTimeField(null=True)
+    context_at = models.DateTimeField(null=True)
+    evidence_at = models.DateTimeField(null=True)
+    priority = models.SmallIntegerField(choices=Priority, default=Priority.HISTORY)
+    asked_at = models.DateTimeField(null=True)  # a request during a fetch outlives that fetch
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["repository", "number"], name="one_pull_sync")
+        ]
+        indexes = [
+            models.Index(fields=["repository", "open"]),
+            *(
+                models.Index(fields=["repository", f"{work}_at"])
+                for work in ("details", "pulse", "context", "evidence")
+            ),
+        ]
+
+
+class Delivery(models.Model):
+    """A webhook that has been handled."""
+
+    id = models.CharField(max_length=100, primary_key=True)
+    received_at = models.DateTimeField(db_index=True)

@@ -1,0 +1,57 @@
+"""Asking for sync work. Nothing here talks to GitHub or to the broker."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository
+from stackviz.sync.models import Account, Priority, PullSync, RepositorySync
+
+MAX_NUMBER = 2**31 - 1  # GraphQL's Int
+_CHUNK = 500
+
+
+@transaction.atomic
+def follow(name: str) -> Repository:
+    """Start syncing a repository. If GitHub does not know it, the first poll lets it go again."""
+    repository = repositories.ensure(repositories.parse_name(name))
+    repositories.update(repository, followed=True, sync_error="")
+    if not RepositorySync.objects.filter(pk=repository.pk, loaded=True).exists():
+        repositories.update(repository, sync_progress="Connecting to GitHub")
+    RepositorySync.objects.update_or_create(
+        repository=repository, defaults={"poll_at": None, "retry_at": None}
+    )
+    return repository
+
+
+def request_pulls(
+    repository: Repository,
+    numbers: Iterable[int],
+    priority: int = Priority.NEWS,
+    at: datetime | None = None,
+) -> None:
+    """Have these PRs fetched, or fetched again, by `at` (now, unless given)."""
+    now = timezone.now()
+    at = at or now
+    wanted = sorted({number for number in numbers if 0 < number <= MAX_NUMBER})
+    for start in range(0, len(wanted), _CHUNK):
+        chunk = wanted[start : start + _CHUNK]
+        rows = PullSync.objects.filter(repository=repository, number__in=chunk)
+        with transaction.atomic():
+            repositories.lock(repository)
+            PullSync.objects.bulk_create(
+                (PullSync(repository=repository, number=number) for number in chunk),
+                ignore_conflicts=True,
+            )
+            rows.filter(Q(details_at=None) | Q(priority__gt=priority)).update(priority=priority)
+            rows.exclude(details_at__lte=at).update(details_at=at)
+            rows.update(asked_at=now)
+
+
+def token_owner() -> str:
+    """The login behind the server's token; empty until a sync has asked, and for an App."""
+    return Account.objects.values_list("login", flat=True).first() or ""
