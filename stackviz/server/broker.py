@@ -1,4 +1,4 @@
-"""The embedded queue: Celery's filesystem transport, with a write that readers never see half of."""
+"""The embedded queue: Celery's filesystem transport, with an atomic write."""
 
 import time
 import uuid

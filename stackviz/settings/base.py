@@ -74,7 +74,7 @@ WHITENOISE_AUTOREFRESH = False
 
 # These loggers report each 404, bad Host header or outgoing request. What matters of that is
 # shown on the pages.
-_CHATTY = ["django.request", "waitress.queue", "httpx", "httpcore", "urllib3", "asyncio"]
+_CHATTY = ["django.request", "waitress.queue", "gunicorn.access", "httpx", "httpcore", "urllib3"]
 _SILENT = ["django.security", "apprise"]
 LOGGING = {
     "version": 1,
@@ -90,6 +90,7 @@ LOGGING = {
     "loggers": {
         "stackviz": {"level": environment.log_level()},
         "django": {"handlers": [], "level": "WARNING"},
+        "gunicorn.error": {"level": "WARNING", "propagate": True},
         **{name: {"level": "ERROR"} for name in _CHATTY},
         **{name: {"level": "CRITICAL"} for name in _SILENT},
     },

@@ -11,7 +11,6 @@ from django.utils import timezone
 from stackviz.stacks.models import Repository
 from stackviz.web.status.models import Heartbeat
 
-EVERY_SECONDS = 5
 STALE_AFTER = timedelta(seconds=30)
 STOPPED = (
     "Syncing and notifications have stopped: the worker, beat or the broker is not running. "
@@ -27,12 +26,18 @@ def record() -> None:
         Heartbeat.objects.filter(at__lt=now - timedelta(days=1)).delete()
 
 
-def latest() -> datetime | None:
+def expect() -> None:
+    """Give a worker that was just started its time, before the pages raise the alarm."""
+    Heartbeat.objects.update_or_create(worker="", defaults={"at": timezone.now()})
+
+
+def _latest() -> datetime | None:
     return Heartbeat.objects.aggregate(at=Max("at"))["at"]
 
 
 def live_workers() -> list[Heartbeat]:
-    return list(Heartbeat.objects.filter(at__gt=timezone.now() - STALE_AFTER).order_by("worker"))
+    recent = Heartbeat.objects.filter(at__gt=timezone.now() - STALE_AFTER)
+    return list(recent.exclude(worker="").order_by("worker"))
 
 
 def warning() -> str:
@@ -41,6 +46,6 @@ def warning() -> str:
 
 
 def _stopped() -> bool:
-    if at := latest():
+    if at := _latest():
         return timezone.now() - at > STALE_AFTER
     return Repository.objects.filter(followed=True).exists()
