@@ -1,7 +1,10 @@
 """Repositories, their PRs and stacks. JSON columns are text that msgspec reads and writes."""
 
+from typing import Any
+
 import msgspec
 from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils.functional import cached_property
 
 from stackviz.rules import answers
@@ -87,23 +90,30 @@ class StackRedirect(models.Model):
     stack = models.ForeignKey(Stack, models.CASCADE, related_name="redirects")
 
 
+class BytewiseCharField(models.CharField):  # type: ignore[type-arg]
+    """Sorts as SQLite does, so that a prefix is an index range on PostgreSQL too."""
+
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> Any:
+        collation = "C" if connection.vendor == "postgresql" else None
+        return {**super().db_parameters(connection), "collation": collation}
+
+
 class StackTerm(models.Model):
     """One thing a stack can be found by: see `terms.py`."""
 
     stack = models.ForeignKey(Stack, models.CASCADE, related_name="terms")
     repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
     open = models.BooleanField()
-    term = models.CharField(max_length=120)
+    term = BytewiseCharField(max_length=120)
 
     class Meta:
         indexes = [models.Index(fields=["repository", "open", "term", "stack"])]
 
 
 class PullRequest(models.Model):
-    repository = models.ForeignKey(
-        Repository, models.CASCADE, related_name="pulls", db_index=False
-    )
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="pulls", db_index=False)
     number = models.IntegerField()
+    # Null only for a number that GitHub says is no PR.
     stack = models.ForeignKey(Stack, models.SET_NULL, null=True, related_name="pulls")
     position = models.IntegerField(default=0)  # in the stack, from the bottom
     parent = models.IntegerField(null=True)
@@ -111,6 +121,7 @@ class PullRequest(models.Model):
     head_ref = models.CharField(max_length=255, default="")  # empty for a fork's PR
     base_ref = models.CharField(max_length=255, default="")
     head_sha = models.CharField(max_length=64, default="")
+    ci_detail_until = models.DateTimeField(null=True)  # when it closed, until its checks are pruned
     memory_json = models.TextField(default="")  # what GitHub forgets; no rebuild can derive it
     answer_json = models.TextField(default="")
     facts_json = models.TextField(default="")  # parsed from the snapshot
@@ -123,6 +134,11 @@ class PullRequest(models.Model):
             models.Index(fields=["repository", "head_ref"]),
             models.Index(fields=["repository", "base_ref"]),
             models.Index(fields=["repository", "head_sha"]),
+            models.Index(
+                fields=["repository", "ci_detail_until"],
+                condition=models.Q(ci_detail_until__isnull=False),
+                name="pull_to_prune",
+            ),
         ]
 
     @cached_property

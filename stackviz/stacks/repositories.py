@@ -48,7 +48,9 @@ def ensure(name: str, **defaults: Any) -> Repository:
     """Find or create a repository. Real data never goes into the demo's, nor the reverse."""
     repository = (
         find(name)
-        or Repository.objects.get_or_create(key=name.lower(), defaults={"name": name, **defaults})[0]
+        or Repository.objects.get_or_create(key=name.lower(), defaults={"name": name, **defaults})[
+            0
+        ]
     )
     if repository.demo != defaults.get("demo", False):
         raise UserError(f"{name} is the demo's name, and cannot hold real data. Use another name.")

@@ -1,9 +1,9 @@
 """The terms by which a stack is found. All are lower case.
 
-    author:LOGIN    wrote a member            reviewer:LOGIN  was asked, or has approved
-    needs:LOGIN     must act on a blocker     asked:LOGIN     still owes a review
-    label:NAME      blocker:KIND              diff:d123       is:stacked, is:landable, is:reverted
-    word:WORD       a word of a title, or of a blocking cause
+author:LOGIN    wrote a member            reviewer:LOGIN  was asked, or has approved
+needs:LOGIN     must act on a blocker     asked:LOGIN     still owes a review
+label:NAME      blocker:KIND              diff:d123       is:stacked, is:landable, is:reverted
+word:WORD       a word of a title, or of a blocking cause
 """
 
 import re

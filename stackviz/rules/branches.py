@@ -1,0 +1,30 @@
+"""What branch names and commit ids say."""
+
+import re
+
+_GHSTACK = re.compile(r"gh/[^/]+/\d+/(head|base|orig|next)")
+_TRUNK = re.compile(
+    r"main|master|trunk|develop|dev|nightly|viable/strict|(?:releases?|lts|stable)/.+|release-v?\d.*"
+)
+
+
+def ghstack_role(ref: str | None) -> str | None:
+    """For `gh/USER/N/head` give "head", and likewise for ghstack's other branches."""
+    match = _GHSTACK.fullmatch(ref or "")
+    return match[1] if match else None
+
+
+def as_head(base_ref: str) -> str:
+    """The head branch of the PR that this base stands for: direct mode stages on `/next`."""
+    if ghstack_role(base_ref) == "next":
+        return base_ref.removesuffix("next") + "head"
+    return base_ref
+
+
+def is_trunk(ref: str, default_branch: str) -> bool:
+    return ref == default_branch or bool(_TRUNK.fullmatch(ref))
+
+
+def same_commit(one: str | None, other: str | None) -> bool:
+    """Rendered pages shorten commit ids."""
+    return bool(one and other and (one.startswith(other) or other.startswith(one)))

@@ -1,0 +1,137 @@
+"""What the rules know about a PR and its repository, once the text is parsed."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from stackviz.formats.bots import MERGE_BOT, Message
+from stackviz.formats.drci import Report, ReportedJob
+from stackviz.formats.merge_rules import MergeRule
+from stackviz.formats.references import References
+from stackviz.formats.stack_list import StackList
+from stackviz.rules.answers import Event, OrderSource, Push
+from stackviz.rules.branches import ghstack_role
+from stackviz.snapshot import Checks, Incident, PullSnapshot, Record
+
+_WIP = re.compile(r"\[wip\]|^\s*wip\b", re.IGNORECASE)
+
+
+class Note(Record, kw_only=True):
+    """A command to the merge bot, or a bot's reply."""
+
+    message: Message
+    author: str | None
+    at: datetime | None = None
+    url: str | None = None
+    follow_up: str | None = None
+
+
+class Ancestor(Record, kw_only=True):
+    """Another PR's commit under this PR's own."""
+
+    number: int
+    tree: str
+
+
+class PullFacts(Record, kw_only=True):
+    pull: PullSnapshot  # without the long texts, which the fields below replace
+    seen: bool = True  # False for a PR that was only named
+    own_list: StackList | None = None
+    list_too_deep: bool = False
+    ancestors: list[Ancestor] | None = None  # nearest first; None without git's word
+    tree: str | None = None  # of its own `orig` commit
+    references: References | None = None
+    report: Report | None = None
+    report_at: datetime | None = None
+    summary: list[ReportedJob] | None = None  # from the `Dr.CI` check run
+    notes: list[Note] = []
+
+    @classmethod
+    def placeholder(cls, number: int) -> "PullFacts":
+        return cls(pull=PullSnapshot(number=number), seen=False)
+
+    @property
+    def number(self) -> int:
+        return self.pull.number
+
+    @property
+    def rows(self) -> list[int]:
+        return self.own_list.rows if self.own_list else []
+
+    @property
+    def ancestry(self) -> list[int]:
+        """Itself and the PRs under it according to git, bottom first."""
+        return [*(ancestor.number for ancestor in reversed(self.ancestors or [])), self.number]
+
+    @property
+    def named(self) -> set[int]:
+        """The PRs that it claims to share a stack with."""
+        return {*self.rows, *self.ancestry} - {self.number}
+
+    @property
+    def mentioned(self) -> set[int]:
+        """Every PR whose answer depends on this one, or the reverse, by this one's text."""
+        found = self.references
+        referenced = {found.reland_of, found.carries, *found.reverts} if found else set()
+        return self.named | {number for number in referenced if number and number != self.number}
+
+    @property
+    def ghstack(self) -> bool:
+        if self.pull.head_ref is None:
+            return bool(self.own_list and self.own_list.tool == "ghstack") or not self.seen
+        return ghstack_role(self.pull.head_ref) == "head" and not self.pull.from_fork
+
+    @property
+    def classic(self) -> bool:
+        """A ghstack PR on its own `base` branch, which reveals neither parent nor trunk."""
+        base = self.pull.base_ref
+        return self.ghstack and (base is None or ghstack_role(base) == "base")
+
+    @property
+    def draft(self) -> bool:
+        return bool(self.pull.draft or _WIP.search(self.pull.title or ""))
+
+    @property
+    def head_sha(self) -> str | None:
+        """A saved page does not give its head, so there Dr. CI's commit stands in."""
+        checked = self.pull.checks.sha if self.pull.checks else None
+        return self.pull.head_sha or checked or (self.report.sha if self.report else None)
+
+    @property
+    def checks(self) -> Checks | None:
+        """The checks, if they are this head's."""
+        checks = self.pull.checks
+        if checks and not checks.unavailable and checks.sha in (None, self.head_sha):
+            return checks
+        return None
+
+    @property
+    def knows_merge_bot(self) -> bool:
+        return any(note.author == MERGE_BOT for note in self.notes)
+
+    def has_label(self, name: str) -> bool:
+        return any(label.lower() == name for label in self.pull.labels or [])
+
+
+class Memory(Record, kw_only=True):
+    """What GitHub forgets about a PR. It is stored for good: no rebuild can derive it."""
+
+    seen_open: bool = False
+    parents: list[int] = []  # every parent it has had, the latest last
+    order_source: OrderSource | None = None
+    placed_at: datetime | None = None  # the PR's `updated_at` when its parent was last decided
+    shape_events: list[Event] = []
+    pushes: list[Push] = []
+    setbacks: int = 0  # failed merges and reverts so far
+    setbacks_before_push: int = 0  # those that the latest push came after
+
+
+@dataclass(frozen=True)
+class RepositoryFacts:
+    name: str
+    url: str
+    default_branch: str = ""
+    merge_bot: bool | None = None
+    merge_rules: list[MergeRule] | None = None
+    teams: dict[str, list[str]] = field(default_factory=dict)
+    incidents: list[Incident] | None = None

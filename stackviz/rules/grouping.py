@@ -1,0 +1,100 @@
+"""Which PRs form a stack, and which stored stack each one continues."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import networkx as nx
+
+from stackviz.rules.answers import State
+from stackviz.rules.parents import Placement, forest
+
+
+@dataclass(frozen=True)
+class Past:
+    """Where the previous rebuild left a PR."""
+
+    stack: int
+    position: int
+    state: State
+    parent: int | None
+    seen_open: bool
+
+
+@dataclass
+class Group:
+    members: set[int]
+    stack: int | None = None  # the id that it keeps
+    absorbed: list[int] = field(default_factory=list)  # ids that now lead to it
+
+
+def group(
+    states: Mapping[int, State],
+    placements: Mapping[int, Placement],
+    ties: Iterable[tuple[int, int]],
+    past: Mapping[int, Past],
+) -> list[Group]:
+    """Open PRs are grouped by their parents alone. The rest follow them.
+
+    A PR that finished in a stack stays there. One that was first seen finished, or was never seen,
+    goes with the nearest PR that `ties` (lists, ancestry, branches) connect it to.
+    """
+    # A unit cannot be divided: a tree of unfinished PRs, or one finished PR.
+    unit = {number: number for number in states}
+    for tree in nx.weakly_connected_components(forest(placements)):
+        unit.update(dict.fromkeys(tree, min(tree)))
+    live = {unit[number] for number, state in states.items() if state == "open"}
+    home = {name: name for name in sorted(live)}
+    heirs = _heirs({n: unit[n] for n in states if unit[n] in live}, past)
+    for number in sorted(states.keys() - placements.keys()):
+        if number in past and past[number].seen_open:
+            home[number] = heirs.setdefault(past[number].stack, number)
+
+    tied: nx.Graph[int] = nx.Graph()
+    tied.add_nodes_from(sorted(set(unit.values())))
+    tied.add_edges_from(sorted({(unit[a], unit[b]) for a, b in ties if unit[a] != unit[b]}))
+    _spread(home, tied)
+    for cluster in list(nx.connected_components(tied.subgraph(tied.nodes - home.keys()))):
+        former = (past[name].stack for name in sorted(cluster) if name in past)
+        heir = next((heirs[stack] for stack in former if heirs.get(stack) in live), min(cluster))
+        home.update(dict.fromkeys(cluster, heir))
+
+    homes = {number: home[unit[number]] for number in states}
+    return _name_groups(homes, _heirs(homes, past) | heirs, past)
+
+
+def _spread(home: dict[int, int], tied: "nx.Graph[int]") -> None:
+    frontier = list(home)
+    for name in frontier:
+        for neighbour in tied[name]:
+            if neighbour not in home:
+                home[neighbour] = home[name]
+                frontier.append(neighbour)
+
+
+def _heirs(homes: Mapping[int, int], past: Mapping[int, Past]) -> dict[int, int]:
+    """For each stored stack, the home that has most of it; on a tie, its lowest PR."""
+    shares: dict[int, Counter[int]] = defaultdict(Counter)
+    for number in sorted(homes.keys() & past.keys(), key=lambda number: past[number].position):
+        shares[past[number].stack][homes[number]] += 1
+    return {stack: counts.most_common(1)[0][0] for stack, counts in shares.items()}
+
+
+def _name_groups(
+    homes: Mapping[int, int], heirs: Mapping[int, int], past: Mapping[int, Past]
+) -> list[Group]:
+    groups: dict[int, Group] = defaultdict(lambda: Group(set()))
+    for number in sorted(homes):
+        groups[homes[number]].members.add(number)
+    weight = Counter(
+        was.stack
+        for number, was in past.items()
+        if was.state == "open" and homes.get(number) == heirs.get(was.stack)
+    )
+    for stack in sorted(heirs, key=lambda stack: (-weight[stack], stack)):
+        heir = groups[heirs[stack]]
+        if heir.stack is None:
+            heir.stack = stack
+        else:
+            heir.absorbed.append(stack)
+    return list(groups.values())

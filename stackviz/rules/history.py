@@ -1,0 +1,250 @@
+"""One history for a PR, from trunk commits, state changes, labels and bot messages.
+
+Each source sees only part of a land or a revert, so a second sighting of the same one adds its
+details to the first. Only the order of events is trusted, as saved pages have no dates.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from stackviz.formats.bots import MERGE_BOT
+from stackviz.rules.answers import Event, State
+from stackviz.rules.branches import same_commit
+from stackviz.rules.facts import Note, PullFacts
+
+DAWN = datetime.min.replace(tzinfo=UTC)
+_DETAILS = (
+    "at", "actor", "reason", "revert_class", "url", "sha", "via", "method", "follow_up", "others",
+)  # fmt: skip
+_OPINIONS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes_requested"}
+
+
+@dataclass
+class History:
+    events: list[Event] = field(default_factory=list)
+    state: State = "open"
+    attempts: list[Event] = field(default_factory=list)  # started merges with no outcome yet
+    outcome: Event | None = None  # the latest land or revert
+    since_outcome: dict[str, Event] = field(default_factory=dict)  # the latest of each kind
+
+    @property
+    def on_trunk(self) -> bool:
+        return self.outcome is not None and self.outcome.kind == "landed"
+
+    def last(self, *kinds: str) -> Event | None:
+        return next((event for event in reversed(self.events) if event.kind in kinds), None)
+
+
+def tell_history(facts: PullFacts, sightings: list[Event]) -> History:
+    """`sightings` are lands and reverts seen elsewhere: trunk commits, the merge button."""
+    history = History(state="open" if facts.seen else "unknown")
+    for event in _in_order(facts, sightings):
+        _HANDLERS.get(event.kind, _append)(history, event)
+    _read_labels(history, facts)
+    pull = facts.pull
+    if history.on_trunk:
+        history.state = "landed"
+    elif _is_closed(facts):
+        history.state = "closed"
+        change = history.last("closed", "reopened", "reverted")
+        if not change or change.kind == "reopened":
+            _append(history, Event(kind="closed", at=pull.closed_at))
+    if history.state != "open":
+        history.attempts.clear()
+    return history
+
+
+def _is_closed(facts: PullFacts) -> bool:
+    pull = facts.pull
+    return pull.state != "OPEN" and bool(pull.state or pull.closed_at or pull.merged_at)
+
+
+def _in_order(facts: PullFacts, sightings: list[Event]) -> list[Event]:
+    keyed, clock = [], DAWN
+    for note in facts.notes:
+        if note.message.kind != "label_needed":
+            clock = max(clock, note.at or clock)
+            keyed.append((clock, _from_note(note)))
+    # An undated sighting is a merged PR's state, which is older than any revert commit.
+    keyed += [(event.at or clock, replace(event)) for event in sightings]
+    keyed += [(event.at or DAWN, event) for event in _github_events(facts)]
+    return [event for _, event in sorted(keyed, key=lambda pair: pair[0])]
+
+
+def _from_note(note: Note) -> Event:
+    message = note.message
+    return Event(
+        kind=message.kind,
+        at=note.at,
+        actor=note.author if message.kind.endswith("_requested") else None,
+        reason=message.reason,
+        revert_class=message.revert_class,
+        url=message.run_url or note.url,
+        sha=message.sha,
+        via=message.via,
+        method=message.method,
+        flags=message.flags,
+        checks=message.checks,
+        follow_up=note.follow_up,
+    )
+
+
+def _github_events(facts: PullFacts) -> Iterator[Event]:
+    for review in facts.pull.reviews or []:
+        if kind := _OPINIONS.get(review.state):
+            yield Event(kind=kind, at=review.submitted_at, actor=review.author)
+    for change in facts.pull.state_changes or []:
+        # Any commit can say "closes #N", so a closing commit alone is no land.
+        by_landing = change.actor == MERGE_BOT or (change.commit and facts.ghstack)
+        if change.kind == "closed" and change.commit and (by_landing or facts.has_label("merged")):
+            yield Event(kind="landed", at=change.at, sha=change.commit)
+        else:
+            yield Event(kind=change.kind, at=change.at, actor=change.actor)
+
+
+def _append(history: History, event: Event) -> None:
+    history.events.append(event)
+    history.since_outcome[event.kind] = event
+
+
+def _add_details(event: Event, source: Event | None, names: tuple[str, ...] = _DETAILS) -> None:
+    for name in names if source else ():
+        if not getattr(event, name):
+            setattr(event, name, getattr(source, name))
+
+
+def _merge_started(history: History, event: Event) -> None:
+    if not event.via:
+        request = history.since_outcome.get("merge_requested")
+        _add_details(event, request, ("actor", "flags", "reason"))
+    history.attempts.append(event)
+    _append(history, event)
+
+
+def _merge_failed(history: History, event: Event) -> None:
+    _add_details(event, history.since_outcome.get("merge_requested"), ("actor",))
+    history.attempts.clear()
+    _append(history, event)
+
+
+def _merge_cancelled(history: History, event: Event) -> None:
+    """A new merge cancels the running one, and that news can arrive after the new start."""
+    runs = [attempt.url for attempt in history.attempts]
+    if event.url and event.url in runs:
+        del history.attempts[: runs.index(event.url) + 1]
+    else:
+        del history.attempts[:1]
+    _append(history, event)
+
+
+def _closed(history: History, event: Event) -> None:
+    if not history.on_trunk:
+        _append(history, event)
+
+
+def _reopened(history: History, event: Event) -> None:
+    history.attempts.clear()
+    _append(history, event)
+
+
+def _landed(history: History, event: Event) -> None:
+    if history.on_trunk and history.outcome:
+        _add_details(history.outcome, event)
+        history.outcome.inferred &= event.inferred
+        return
+    if history.outcome and any(_is_same_land(event, known) for known in history.events):
+        return  # late news of a land that has been reverted since
+    _credit_attempt(history, event)
+    if history.events and history.events[-1].kind == "closed":
+        history.events.pop()  # the land is what closed it
+    _conclude(history, event)
+
+
+def _is_same_land(event: Event, known: Event) -> bool:
+    return known.kind == "landed" and same_commit(event.sha, known.sha)
+
+
+def _credit_attempt(history: History, land: Event) -> None:
+    land.reland = history.outcome is not None
+    if history.attempts:
+        attempt = history.attempts[-1]
+        land.actor = attempt.actor or land.actor
+        land.method = "merge bot"
+        _add_details(land, attempt, ("via", "flags"))
+
+
+def _conclude(history: History, outcome: Event) -> None:
+    history.events.append(outcome)
+    history.outcome = outcome
+    history.attempts.clear()
+    history.since_outcome = {}
+
+
+def _reverted(history: History, event: Event) -> None:
+    previous = history.outcome
+    if previous and not history.on_trunk and _is_same_revert(history, previous, event):
+        _add_details(previous, event)
+        return
+    if not event.via:
+        _add_details(event, history.since_outcome.get("revert_requested"))
+    if not history.on_trunk:
+        _infer_land(history)
+    _conclude(history, event)
+
+
+def _is_same_revert(history: History, known: Event, event: Event) -> bool:
+    if known.sha and event.sha:
+        return same_commit(known.sha, event.sha)
+    return not {"merge_requested", "merge_started", "closed"} & history.since_outcome.keys()
+
+
+def _infer_land(history: History) -> None:
+    """Only what has landed can be reverted."""
+    land = Event(kind="landed", inferred=True)
+    _credit_attempt(history, land)
+    events, place = history.events, len(history.events)
+    while place and events[place - 1].kind in (
+        "revert_requested", "revert_started", "revert_failed", "command_refused", "reopened",
+    ):  # fmt: skip
+        place -= 1
+    if place and events[place - 1].kind == "closed":
+        place -= 1
+        land.at = events.pop(place).at
+    events.insert(place, land)
+
+
+def _read_labels(history: History, facts: PullFacts) -> None:
+    """The bots never remove `Merged` or `Reverted`, so these count only as a last resort."""
+    pull = facts.pull
+    unexplained_revert = facts.has_label("reverted") and not history.last("reverted")
+    if pull.state == "OPEN":
+        if unexplained_revert and (not history.on_trunk or "reopened" in history.since_outcome):
+            reopened = history.since_outcome.get("reopened")
+            _reverted(history, Event(kind="reverted", at=reopened and reopened.at, inferred=True))
+        return
+    if history.on_trunk:
+        return
+    close = history.since_outcome.get("closed")
+    merged_last = bool(history.attempts or (close and close.actor == MERGE_BOT))
+    if facts.has_label("merged"):
+        never_reverted = not history.outcome and not unexplained_revert
+        landed = never_reverted or (merged_last and _is_closed(facts))
+    else:
+        landed = pull.labels is None and merged_last and _is_closed(facts)
+    if landed:
+        at = pull.closed_at or (close and close.at)
+        _landed(history, Event(kind="landed", at=at, inferred=pull.labels is None))
+
+
+_HANDLERS = {
+    "merge_started": _merge_started,
+    "merge_failed": _merge_failed,
+    "merge_cancelled": _merge_cancelled,
+    "closed": _closed,
+    "reopened": _reopened,
+    "landed": _landed,
+    "reverted": _reverted,
+}

@@ -1,0 +1,203 @@
+"""From the facts about a set of connected PRs to their stacks and answers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+
+from stackviz.formats.stack_list import MAX_STACK
+from stackviz.rules import members, verdict
+from stackviz.rules.answers import Event, PullAnswer, StackAnswer
+from stackviz.rules.blockers import find_blockers
+from stackviz.rules.ci import read_ci
+from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
+from stackviz.rules.grouping import Group, Past, group
+from stackviz.rules.history import DAWN
+from stackviz.rules.landing import plan_landing
+from stackviz.rules.layout import arrange
+from stackviz.rules.origins import cause_grid, trace_origins
+from stackviz.rules.parents import Heads, Placement, place
+from stackviz.rules.pushes import remember_push
+from stackviz.rules.related import tell_histories
+from stackviz.rules.requirements import read_approval
+from stackviz.rules.shape import shape_event
+from stackviz.rules.tree import MERGE_TIMEOUT, Node, Tree
+
+
+@dataclass
+class Judged:
+    group: Group
+    stack: StackAnswer
+    pulls: dict[int, PullAnswer]  # bottom first
+
+
+class Judge:
+    """`pulls` must hold every PR connected to any of them. `memories` are updated in place."""
+
+    def __init__(
+        self,
+        repository: RepositoryFacts,
+        pulls: Mapping[int, PullFacts],
+        commits: Mapping[int, list[Event]],
+        memories: Mapping[int, Memory],
+        past: Mapping[int, Past],
+        now: datetime,
+    ) -> None:
+        self.repository, self.memories, self.past, self.now = repository, memories, past, now
+        self.pulls = _with_placeholders(pulls)
+        trunk = repository.default_branch
+        self.histories = tell_histories(self.pulls, commits, trunk)
+        self.states = {number: history.state for number, history in self.histories.of.items()}
+        self.placements = place(self.pulls, self.states, trunk)
+        self.heads = Heads(self.pulls, self.placements.__contains__, trunk)
+
+    def stacks(self) -> list[Judged]:
+        return [
+            self._judge(found)
+            for found in group(self.states, self.placements, self._ties(), self.past)
+        ]
+
+    def _ties(self) -> Iterator[tuple[int, int]]:
+        for number, facts in self.pulls.items():
+            others = set() if facts.pull.from_fork else facts.named
+            for other in {*others, self._branch_under(facts)}:
+                if other and other in self.pulls:
+                    yield number, other
+
+    def _branch_under(self, facts: PullFacts) -> int | None:
+        """A finished PR's base may be a name that a newer PR has taken over."""
+        under = self.heads.under(facts)
+        opened = self.pulls[under].pull.created_at if under else None
+        return None if opened and facts.pull.closed_at and opened > facts.pull.closed_at else under
+
+    def _hints(self, numbers: set[int]) -> Iterator[tuple[int, int]]:
+        """(lower, upper) pairs, from the surest evidence to the weakest."""
+        pulls = sorted(
+            (self.pulls[number] for number in numbers),
+            key=lambda facts: (facts.pull.updated_at or DAWN, len(facts.rows), facts.number),
+            reverse=True,
+        )
+        for facts in pulls:
+            yield from pairwise(facts.ancestry)
+        for facts in pulls:
+            had = self.memories[facts.number].parents
+            for lower in (self._branch_under(facts), *reversed(had)):
+                if lower:
+                    yield lower, facts.number
+        for facts in pulls:
+            yield from (pair for pair in pairwise(facts.rows) if pair[1] == facts.number)
+        for facts in pulls:
+            yield from pairwise(row for row in facts.rows if row in numbers)
+
+    def _judge(self, found: Group) -> Judged:
+        nodes, deadlines = {}, []
+        hints = self._hints(found.members) if found.members - self.placements.keys() else []
+        for seat in arrange(found.members, self.placements, self.histories.of, hints):
+            facts = self.pulls[seat.number]
+            reading = read_ci(facts, self.repository, self.now)
+            node = nodes[seat.number] = Node(
+                facts=facts,
+                memory=self.memories[seat.number],
+                history=self.histories.of[seat.number],
+                placement=self.placements.get(seat.number, Placement()),
+                seat=seat,
+                ci=reading.ci,
+                approval=read_approval(facts, self.repository),
+            )
+            remember_push(node, self.now)
+            if node.state == "open":
+                self._remember_place(node, found)
+                deadlines.append(reading.changes_at)
+            elif self.repository.incidents is not None:
+                node.ci.incidents = []  # today's incidents are nothing to a finished PR
+        tree = Tree(nodes, self.repository, self.now)
+        trace_origins(tree)
+        for node in tree.open:
+            node.blockers = find_blockers(node, tree)
+            attempt = tree.running_merge(node)
+            deadlines.append(attempt and attempt.at and attempt.at + MERGE_TIMEOUT)
+        stack = self._stack_answer(tree)
+        stack.look_again_at = min(filter(None, deadlines), default=None)
+        answers = {
+            row.number: members.pull_answer(nodes[row.number], row, tree, self.histories)
+            for row in stack.pulls
+        }
+        return Judged(found, stack, answers)
+
+    def _remember_place(self, node: Node, found: Group) -> None:
+        memory, placement = node.memory, node.placement
+        event = shape_event(node.facts, memory, placement, found.members, self.states, self.past)
+        if event:
+            memory.shape_events.append(event)
+        if placement.parent and memory.parents[-1:] != [placement.parent]:
+            memory.parents = [
+                *(n for n in memory.parents if n != placement.parent),
+                placement.parent,
+            ]
+        memory.seen_open = True
+        memory.order_source = placement.source
+        memory.placed_at = node.facts.pull.updated_at
+
+    def _stack_answer(self, tree: Tree) -> StackAnswer:
+        landing = plan_landing(tree)
+        for node in landing.path[:-1]:
+            # The merge above lands it as it is, so what the bot waives needs nobody's action.
+            for blocker in node.blockers:
+                if blocker.kind in ("missing_label", "too_many_unrelated"):
+                    blocker.needs_action = False
+        rows = [members.member(node, tree, self.histories) for node in tree.nodes.values()]
+        blockers = verdict.ranked_blockers(tree)
+        ruling = verdict.rule(tree, blockers, landing.path)
+        seen = [row for row in rows if row.state == "open"] or [
+            r for r in rows if r.state != "unknown"
+        ]
+        face = next((row for row in reversed(seen) if row.lane == 0), (seen or rows)[-1])
+        incidents = {sev.title: sev for node in tree.open for sev in node.ci.incidents}
+        return StackAnswer(
+            title=face.title or f"#{face.number}",
+            author=face.author,
+            verdict=ruling.verdict,
+            summary=ruling.summary,
+            pulls=rows,
+            landable=[node.number for node in landing.path],
+            blockers=blockers,
+            turn=ruling.turn,
+            next_step=ruling.next_step,
+            command=landing.command,
+            caveats=landing.caveats + list(_order_caveats(tree)),
+            incidents=list(incidents.values()),
+            grid=cause_grid(tree),
+            order_inferred=any(
+                n.parent and n.placement.source == "list" for n in tree.nodes.values()
+            ),
+            waits_on=ruling.waits_on,
+            since=ruling.since,
+            activity_at=max(_moments(tree), default=None),
+        )
+
+
+def _with_placeholders(pulls: Mapping[int, PullFacts]) -> dict[int, PullFacts]:
+    real = {number: facts for number, facts in pulls.items() if not facts.pull.missing}
+    named = {n for facts in real.values() if not facts.pull.from_fork for n in facts.named}
+    return real | {number: PullFacts.placeholder(number) for number in named - pulls.keys()}
+
+
+def _order_caveats(tree: Tree) -> Iterator[str]:
+    limit = f"{MAX_STACK} PRs, the limit"
+    for node in tree.open:
+        if node.facts.list_too_deep:
+            yield f"#{node.number} lists more than {limit}, so its list is ignored."
+        if node.placement.cut and node.placement.source:
+            yield f"These PRs sit on each other in a cycle, cut under #{node.number}. Resubmit."
+        elif node.placement.cut:
+            yield f"The stack is deeper than {limit}, so it is cut under #{node.number}."
+
+
+def _moments(tree: Tree) -> Iterator[datetime]:
+    """When people did something. `updated_at` is a last resort, as a bot's edits move it too."""
+    for node in tree.nodes.values():
+        pull = node.facts.pull
+        moments = [event.at for event in node.history.events]
+        moments += [push.at for push in node.memory.pushes[-1:]]
+        moments += [pull.created_at, pull.closed_at]
+        yield from filter(None, moments if any(moments) else [pull.updated_at])

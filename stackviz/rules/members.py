@@ -1,0 +1,171 @@
+"""How each PR of a judged stack is shown: its row on the rail, and its own page."""
+
+from heapq import merge
+
+from stackviz.rules import words
+from stackviz.rules.answers import Blocker, Member, PullAnswer, RevertPreview, Tone
+from stackviz.rules.history import DAWN
+from stackviz.rules.landing import bot_command
+from stackviz.rules.related import Histories
+from stackviz.rules.tree import Node, Tree
+
+_NOTES = {
+    "merge_failed": "merge failed",
+    "conflict": "merge conflict",
+    "out_of_sync": "needs a resubmit",
+    "changes_requested": "changes requested",
+    "too_many_unrelated": "too many unrelated failures",
+    "missing_label": "needs a label",
+}
+
+
+def member(node: Node, tree: Tree, histories: Histories) -> Member:
+    facts = node.facts
+    tone, note = _look(node, tree) if node.state == "open" else _final_look(node, tree, histories)
+    return Member(
+        number=node.number,
+        title=_title(node, tree),
+        author=facts.pull.author,
+        state=node.state,
+        parent=node.parent.number if node.parent else None,
+        ci_state=node.ci.state,
+        tone=tone,
+        note=note,
+        under=node.seat.under,
+        lane=node.seat.lane,
+        draft=facts.draft,
+        approved=node.approval.granted,
+        head_sha=node.ci.sha,
+        reland_of=facts.references.reland_of if facts.references else None,
+    )
+
+
+def _title(node: Node, tree: Tree) -> str | None:
+    if node.facts.pull.title is not None:
+        return node.facts.pull.title
+    lists = (other.facts.own_list for other in tree.nodes.values())
+    return next(
+        (found.titles[node.number] for found in lists if found and node.number in found.titles),
+        None,
+    )
+
+
+def _final_look(node: Node, tree: Tree, histories: Histories) -> tuple[Tone, str]:
+    outcome = node.history.outcome
+    if node.state == "unknown":
+        return "unknown", "not seen yet"
+    if node.state == "landed":
+        if lower := _reverted_parent(node, tree):
+            return "landed", f"landed, but #{lower} was reverted"
+        return "landed", "relanded" if outcome and outcome.reland else "landed"
+    if carrier := histories.landing_through.get(node.number):
+        return "landing", f"landing through #{carrier}"
+    if outcome:
+        relands = histories.relanded_as.get(node.number)
+        return "closed", f"reverted; reland in #{relands[-1]}" if relands else "reverted"
+    return "closed", "merged into its base" if node.facts.pull.state == "MERGED" else "closed"
+
+
+def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
+    if tree.running_merge(node):
+        return "landing", "merging"
+    pressing = [b for b in node.blockers if b.needs_action and b.kind != "incident"]
+    if own := next((blocker for blocker in pressing if not blocker.inherited_from), None):
+        red: Tone = "reverted" if own.kind == "reverted" else "blocked"
+        return "failing" if node.facts.draft else red, _own_note(node, own)
+    if pressing:
+        inherited = pressing[0]
+        verb = "reverted with" if inherited.kind == "reverted" else "inherits from"
+        unproven = inherited.text.startswith("fails like")
+        return "inherited", inherited.text if unproven else f"{verb} #{inherited.inherited_from}"
+    ci = node.ci
+    if ci.state == "failing":
+        return "failing", "label check fails"
+    if ci.state == "pending":
+        return "pending", f"{ci.pending} running" if ci.pending else "waiting for Dr. CI"
+    if ci.state == "unknown":
+        return "unknown", "no CI result"
+    if node.facts.draft:
+        return "passing", "draft"
+    return "passing", "approved" if node.approval.granted else "needs review"
+
+
+def _own_note(node: Node, blocker: Blocker) -> str:
+    if blocker.kind == "reverted":
+        return "reverted"
+    if blocker.kind != "ci_failure":
+        return _NOTES[blocker.kind]
+    causes = [cause for cause in node.ci.causes if cause.key in blocker.reasons]
+    if all(cause.fixed_by for cause in causes):
+        return f"fixed by #{causes[0].fixed_by} above"
+    if all(cause.infra for cause in causes):
+        return "infrastructure failure"
+    return words.count(len(causes), "cause")
+
+
+def _reverted_parent(node: Node, tree: Tree) -> int | None:
+    """The PR under a landed one that came off the trunk after this one went on."""
+    lower, land = tree.nodes.get(node.seat.under or 0), node.history.outcome
+    if node.state != "landed" or not lower or not land or lower.history.on_trunk:
+        return None
+    revert = lower.history.outcome
+    landed_without_it = revert and revert.at and land.at and land.at > revert.at
+    return lower.number if revert and not landed_without_it else None
+
+
+def _revert_preview(node: Node, tree: Tree) -> RevertPreview | None:
+    if node.state != "landed":
+        return None
+    above = {node.number: node}
+    for other in tree.nodes.values():
+        if other.seat.under in above:
+            above[other.number] = other
+    del above[node.number]
+    landed = [number for number, other in reversed(above.items()) if other.state == "landed"]
+    stranded = [number for number, other in above.items() if other.state == "open"]
+    land = node.history.outcome
+    if tree.merge_bot:
+        url = f"{tree.repository.url}/pull/{node.number}"
+        command = bot_command(url, 'revert -m "WHY" -c nosignal')
+        return RevertPreview(
+            takes=landed if node.facts.ghstack else [], strands=stranded, command=command
+        )
+    # git takes nothing along by itself, so the command names the commits above too.
+    lands = [*(above[number].history.outcome for number in landed), land]
+    shas = [event.sha for event in lands if event and event.sha and event.sha.isalnum()]
+    complete = len(shas) == len(lands)
+    return RevertPreview(
+        takes=landed,
+        strands=stranded,
+        command=f"git revert {' '.join(dict.fromkeys(shas))}" if complete else None,
+    )
+
+
+def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> PullAnswer:
+    facts, pull = node.facts, node.facts.pull
+    events = merge(node.history.events, node.memory.shape_events, key=lambda e: e.at or DAWN)
+    return PullAnswer(
+        number=row.number,
+        title=row.title,
+        author=row.author,
+        state=row.state,
+        draft=row.draft,
+        parent=row.parent,
+        ci=node.ci,
+        blockers=node.blockers,
+        events=list(events),
+        pushes=node.memory.pushes,
+        order_source=node.placement.source,
+        listed=facts.rows,
+        outdated=node.placement.outdated,
+        reland_of=row.reland_of,
+        relanded_as=histories.relanded_as.get(node.number, []),
+        landing_through=histories.landing_through.get(node.number),
+        reverted_parent=_reverted_parent(node, tree),
+        revert_preview=_revert_preview(node, tree),
+        differential_revision=facts.references.differential_revision if facts.references else None,
+        labels=pull.labels or [],
+        approvers=node.approval.approvers,
+        review_requests=pull.review_requests or [],
+        created_at=pull.created_at,
+    )

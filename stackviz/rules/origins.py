@@ -1,0 +1,97 @@
+"""Where in a stack each cause starts. A PR's CI includes every PR under it."""
+
+from stackviz.rules import jobs
+from stackviz.rules.answers import Cause, Cell, GridRow
+from stackviz.rules.tree import Node, Tree
+
+Sighting = tuple[Node, Cause]
+
+
+def trace_origins(tree: Tree) -> None:
+    """Fill in each cause's `origin`, `origin_certain` and `fixed_by`."""
+    # For each PR, the causes that may still be alive in it, with their sightings from the bottom.
+    alive: dict[Node | None, dict[str, list[Sighting]]] = {None: {}}
+    for node in tree.nodes.values():
+        if not node.unfinished:
+            for cause in node.ci.causes:
+                cause.origin = node.number
+            continue
+        here = {cause.key for cause in node.ci.causes}
+        alive[node] = {}
+        for key, sightings in alive[node.parent].items():
+            if key in here or not _has_passed(node, sightings[0][1]):
+                alive[node][key] = sightings
+            elif _contains_tested_parent(node):
+                for _, cause in sightings:
+                    cause.fixed_by = cause.fixed_by or node.number
+        for cause in node.ci.causes:
+            sightings = [*alive[node].get(cause.key, []), (node, cause)]
+            if not cause.own:
+                alive[node][cause.key] = sightings
+            _attribute(sightings)
+
+
+def _attribute(sightings: list[Sighting]) -> None:
+    (origin, first), (node, cause) = sightings[0], sightings[-1]
+    cause.origin = origin.number
+    cause.origin_certain = cause.blocking and _is_certain(origin, first)
+    culprit = next((lower for lower, seen in sightings if seen.blocking), node)
+    if culprit is not node:
+        node.inherited[cause.key] = culprit.number
+
+
+def _is_certain(origin: Node, cause: Cause) -> bool:
+    if cause.infra or cause.generic or not cause.blocking:
+        return False
+    if origin.parent is None:
+        return not origin.placement.cut
+    passed_under = origin.parent.passed_families
+    return _contains_tested_parent(origin) and any(
+        jobs.family(job) in passed_under for job in cause.jobs
+    )
+
+
+def _contains_tested_parent(node: Node) -> bool:
+    """Whether the parent's CI ran on the revision of it that this PR holds."""
+    if node.parent is None or node.placement.outdated:
+        return False
+    facts, lower = node.facts, node.parent.facts
+    if node.placement.source == "list":
+        return facts.rows == lower.rows  # one submit writes the same list everywhere
+    if node.placement.source == "branch":
+        return facts.pull.base_sha in (None, lower.head_sha)
+    return True
+
+
+def _has_passed(node: Node, cause: Cause) -> bool:
+    return all(jobs.family(job) in node.passed_families for job in cause.jobs)
+
+
+def cause_grid(tree: Tree) -> list[GridRow]:
+    """Every cause of the open PRs against every unfinished PR, blocking causes first."""
+    found: dict[str, dict[int, Cause]] = {}
+    for node in tree.open:
+        for cause in node.ci.causes:
+            found.setdefault(cause.key, {})[node.number] = cause
+    unfinished = [node for node in tree.nodes.values() if node.unfinished]
+    rows = []
+    for key, causes in found.items():
+        first = next(iter(causes.values()))
+        fixers = {cause.fixed_by for cause in causes.values()}
+        cells = {
+            node.number: _cell(node, causes.get(node.number), first, node.number in fixers)
+            for node in unfinished
+        }
+        blocking = any(cause.blocking for cause in causes.values())
+        rows.append(
+            GridRow(key=key, text=first.text, blocking=blocking, infra=first.infra, cells=cells)
+        )
+    return sorted(rows, key=lambda row: not row.blocking)
+
+
+def _cell(node: Node, cause: Cause | None, first: Cause, fixes: bool) -> Cell:
+    if cause is None:
+        return "fixed" if fixes else "passed" if _has_passed(node, first) else "absent"
+    if not cause.blocking:
+        return "failed"
+    return "inherited" if cause.key in node.inherited else "origin"

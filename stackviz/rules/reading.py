@@ -1,0 +1,113 @@
+"""Parse a snapshot's texts into facts."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from stackviz.formats import drci
+from stackviz.formats.bots import is_bot, parse_message
+from stackviz.formats.commits import pull_of_orig
+from stackviz.formats.references import parse_references
+from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
+from stackviz.rules.facts import Ancestor, Note, PullFacts
+from stackviz.snapshot import Comment, PullSnapshot
+
+_TRUSTED = {"OWNER", "MEMBER", "COLLABORATOR"}
+_FOLLOW_UP_LENGTH = 2000
+_FOLLOW_UP_SECONDS = 24 * 3600
+
+
+def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
+    """`names` are the lower-case names of the PR's repository."""
+    facts = PullFacts(
+        pull=_without_texts(snapshot),
+        references=parse_references(snapshot.title or "", snapshot.body or "", names),
+        notes=list(_notes(_remarks(snapshot))),
+    )
+    try:
+        facts.own_list = _own_list(snapshot)
+    except StackTooDeep:
+        facts.list_too_deep = True
+    _read_ancestry(facts, snapshot, names)
+    for comment in snapshot.comments or []:
+        if report := drci.parse_report(comment.author, comment.body):
+            facts.report, facts.report_at = report, comment.updated_at
+            break  # of several, the oldest is the one that Dr. CI edits
+    if snapshot.checks and snapshot.checks.drci_summary:
+        facts.summary = drci.parse_summary(snapshot.checks.drci_summary)
+    return facts
+
+
+def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:
+    return replace(
+        snapshot,
+        observed_at=None,
+        body=None,
+        comments=None,
+        ancestry=None,
+        checks=snapshot.checks and replace(snapshot.checks, drci_summary=None),
+        reviews=snapshot.reviews
+        and [
+            replace(review, body="") for review in snapshot.reviews if review.state != "COMMENTED"
+        ],
+    )
+
+
+def _own_list(snapshot: PullSnapshot) -> StackList | None:
+    texts = [snapshot.body or ""] + [
+        comment.body
+        for comment in snapshot.comments or []
+        if comment.association in _TRUSTED or (comment.author and comment.author == snapshot.author)
+    ]
+    lists = (found for text in texts for found in parse_stack_lists(text))
+    return next((found for found in lists if found.marked == snapshot.number), None)
+
+
+def _read_ancestry(facts: PullFacts, snapshot: PullSnapshot, names: set[str]) -> None:
+    if not (snapshot.ancestry and snapshot.ancestry.commits and facts.ghstack):
+        return
+    tip, *under = snapshot.ancestry.commits
+    if pull_of_orig(tip.message, names) not in (None, snapshot.number):
+        return  # ghstack reuses a deleted branch's name for another PR
+    facts.tree = tip.tree
+    facts.ancestors = [
+        Ancestor(number=number, tree=commit.tree)
+        for commit in under
+        if (number := pull_of_orig(commit.message, names)) and number != snapshot.number
+    ]
+
+
+def _remarks(snapshot: PullSnapshot) -> list[Comment]:
+    """Comments, and the bodies of reviews, which can hold commands too."""
+    comments = snapshot.comments or []
+    remarks = comments + [
+        Comment(author=review.author, body=review.body, created_at=review.submitted_at)
+        for review in snapshot.reviews or []
+        if review.body and review.submitted_at and review.state != "PENDING"
+    ]
+    if len(remarks) > len(comments) and all(remark.created_at for remark in remarks):
+        remarks.sort(key=lambda remark: remark.created_at or 0)
+    return remarks
+
+
+def _notes(remarks: list[Comment]) -> Iterator[Note]:
+    awaiting_follow_up: Note | None = None
+    for remark in remarks:
+        if message := parse_message(remark.author, remark.body):
+            note = Note(message=message, author=remark.author, at=remark.created_at, url=remark.url)
+            if message.kind == "revert_requested":
+                awaiting_follow_up = note
+            elif message.kind == "merge_requested":
+                awaiting_follow_up = None
+            yield note
+        elif awaiting_follow_up and _follows(remark, awaiting_follow_up):
+            awaiting_follow_up.follow_up = remark.body.strip()[:_FOLLOW_UP_LENGTH]
+            awaiting_follow_up = None
+
+
+def _follows(remark: Comment, request: Note) -> bool:
+    if not remark.author or remark.author != request.author or is_bot(remark.author):
+        return False
+    if remark.created_at and request.at:
+        return (remark.created_at - request.at).total_seconds() < _FOLLOW_UP_SECONDS
+    return True

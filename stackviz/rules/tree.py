@@ -1,0 +1,95 @@
+"""A stack while it is being judged."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from stackviz.rules import jobs
+from stackviz.rules.answers import CI, Blocker, Event, State
+from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
+from stackviz.rules.history import History
+from stackviz.rules.layout import Seat
+from stackviz.rules.parents import Placement
+from stackviz.rules.requirements import Approval
+
+# The merge bot gives up after this long, and a job that dies says nothing.
+MERGE_TIMEOUT = timedelta(minutes=400)
+
+
+@dataclass(eq=False)
+class Node:
+    facts: PullFacts
+    memory: Memory
+    history: History
+    placement: Placement
+    seat: Seat
+    ci: CI
+    approval: Approval
+    parent: "Node | None" = None
+    children: list["Node"] = field(default_factory=list)  # unfinished ones
+    above: int = 0  # unfinished PRs that include this one's change
+    inherited: dict[str, int] = field(default_factory=dict)  # cause key to the PR to mend
+    blockers: list[Blocker] = field(default_factory=list)
+
+    @property
+    def number(self) -> int:
+        return self.facts.number
+
+    @property
+    def state(self) -> State:
+        return self.history.state
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in ("open", "unknown")
+
+    @cached_property
+    def passed_families(self) -> set[str]:
+        failed = (failure.job for failure in self.ci.failures if failure.category != "above")
+        return jobs.passed_families(self.facts.checks, failed)
+
+    def blocker(self, kind: str) -> Blocker | None:
+        return next((blocker for blocker in self.blockers if blocker.kind == kind), None)
+
+
+@dataclass
+class Tree:
+    nodes: dict[int, Node]  # bottom first
+    repository: RepositoryFacts
+    now: datetime
+
+    def __post_init__(self) -> None:
+        for node in self.nodes.values():
+            if node.unfinished:
+                node.parent = self.nodes.get(node.placement.parent or 0)
+            elif under := self.nodes.get(node.seat.under or 0):
+                node.parent = under if under.unfinished else under.parent
+        for node in reversed(self.nodes.values()):
+            if node.parent and node.unfinished:
+                node.parent.children.insert(0, node)
+                node.parent.above += node.above + 1
+
+    @cached_property
+    def open(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.state == "open"]
+
+    @cached_property
+    def merge_bot(self) -> bool:
+        repository = self.repository
+        if repository.merge_bot is not None:
+            return repository.merge_bot
+        return (
+            bool(repository.merge_rules)
+            or repository.name.lower() == "pytorch/pytorch"
+            or any(node.facts.knows_merge_bot for node in self.nodes.values())
+        )
+
+    def running_merge(self, node: Node) -> Event | None:
+        attempt = node.history.attempts[-1] if node.history.attempts else None
+        if not attempt or (attempt.at and self.now >= attempt.at + MERGE_TIMEOUT):
+            return None
+        # The outcome of a stack's merge is only posted on the PR that got the command.
+        top = self.nodes.get(attempt.via or 0)
+        if top and top.history.last("merge_started") and not top.history.attempts:
+            return None
+        return attempt

@@ -1,0 +1,201 @@
+"""A stack's verdict, its one sentence, and whose turn it is."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from stackviz.rules import words
+from stackviz.rules.answers import Blocker, Verdict, Wait
+from stackviz.rules.tree import Node, Tree
+
+# For each kind of blocker: what the stack waits on, and the next step.
+_STEPS: dict[str, tuple[Wait, str]] = {
+    "reverted": ("revert", "Fix #{} and land it again"),
+    "merge_failed": ("merge", "Mend what stopped #{} and merge again"),
+    "ci_failure": ("ci", "Fix #{} and push again"),
+    "conflict": ("author", "Rebase #{}"),
+    "out_of_sync": ("author", "Resubmit the stack to update #{}"),
+    "changes_requested": ("author", "Answer the review of #{}"),
+    "too_many_unrelated": ("ci", "Rebase #{} onto viable/strict, or re-run its failed jobs"),
+    "missing_label": ("author", "Label #{}"),
+    "incident": ("merge", "Wait for the incident to end"),
+    "draft": ("author", "Mark #{} ready for review"),
+    "review": ("review", "Review #{}"),
+    "ci_pending": ("ci", "Wait for CI on #{}"),
+    "ci_unknown": ("ci", "Check that CI has run on #{}"),
+}
+
+
+@dataclass
+class Ruling:
+    verdict: Verdict
+    summary: str
+    turn: str | None = None
+    next_step: str | None = None
+    waits_on: Wait | None = None
+    since: datetime | None = None
+
+
+def ranked_blockers(tree: Tree) -> list[Blocker]:
+    """The root blocker first: the lowest that someone can act on. Inherited ones are left out."""
+    own = [b for node in tree.open for b in node.blockers if b.inherited_from is None]
+    blamed = {b.inherited_from for n in tree.open if not n.facts.draft for b in n.blockers}
+
+    def urgency(blocker: Blocker) -> tuple[bool, ...]:
+        dormant = tree.nodes[blocker.pull].facts.draft and blocker.pull not in blamed
+        pressing = blocker.needs_action and not dormant
+        return (
+            not pressing,
+            pressing and blocker.kind == "incident",
+            blocker.kind == "missing_label" and not pressing,
+        )
+
+    return sorted(own, key=urgency)
+
+
+def rule(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Ruling:
+    if not tree.open:
+        return _finished(tree)
+    if merging := [node for node in tree.open if tree.running_merge(node)]:
+        return _landing(merging[-1], tree)
+    if any(b.needs_action for node in tree.open if not node.facts.draft for b in node.blockers):
+        return _blocked(tree, blockers, landable)
+    if landable:
+        return _ready(blockers, landable)
+    if all(node.facts.draft for node in tree.open):
+        return _drafts(tree, blockers)
+    return _waiting(tree, blockers)
+
+
+def _finished(tree: Tree) -> Ruling:
+    nodes = tree.nodes.values()
+    landed = [node.number for node in nodes if node.state == "landed"]
+    closed = [node for node in nodes if node.state == "closed"]
+    reverted = [node.number for node in closed if node.history.outcome]
+    merged = [n.number for n in closed if n.facts.pull.state == "MERGED" and not n.history.outcome]
+    dropped = [node.number for node in closed if node.number not in {*reverted, *merged}]
+    unseen = [node.number for node in nodes if node.state == "unknown"]
+    clauses = [
+        f"{words.pulls(numbers)} {one if len(numbers) == 1 else many}"
+        for numbers, one, many in (
+            (landed, "landed", "landed"),
+            (reverted, "was reverted", "were reverted"),
+            (
+                merged,
+                "was merged but not seen on the trunk",
+                "were merged but not seen on the trunk",
+            ),
+            (dropped, "was closed", "were closed"),
+            (unseen, "is only named in a list", "are only named in a list"),
+        )
+        if numbers
+    ]
+    return Ruling("landed" if landed else "closed", "; ".join(clauses) + ".")
+
+
+def _landing(node: Node, tree: Tree) -> Ruling:
+    attempt = node.history.attempts[-1]
+    summary = f"#{node.number} is being merged"
+    under, lower = 0, node.parent
+    while lower and node.facts.ghstack:
+        under, lower = under + 1, lower.parent
+    summary += (
+        f" with the {words.count(under, 'PR')} under it".replace("the 1 ", "the ") if under else ""
+    )
+    summary += f" at {attempt.actor}'s request" if attempt.actor else ""
+    if "force" in attempt.flags:
+        summary += ", by force"
+    elif attempt.checks:
+        summary += f", ignoring {words.count(len(attempt.checks), 'failed check')}"
+    return Ruling("landing", f"{summary}.", None, "Wait for the merge", "merge", attempt.at)
+
+
+def _ruling(verdict: Verdict, summary: str, blocker: Blocker) -> Ruling:
+    waits_on, step = _STEPS[blocker.kind]
+    if blocker.kind == "review" and not blocker.actor:
+        step = "Find a reviewer for #{}"
+    return Ruling(
+        verdict, summary, blocker.actor, step.format(blocker.pull), waits_on, blocker.since
+    )
+
+
+def _blocked(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Ruling:
+    root = blockers[0]
+    summary = f"#{root.pull} {root.text}"
+    if root.holds_up and root.kind != "incident":
+        above = "the PR" if root.holds_up == 1 else f"the {root.holds_up} PRs"
+        summary += f" and holds up {above} above it"
+        if root.kind == "ci_failure":
+            summary += f", which {'includes' if root.holds_up == 1 else 'include'} its change"
+    if landable:
+        summary = f"{_can_land(landable)}; {summary}"
+    ruling = _ruling("blocked", f"{summary}.", root)
+    failing = [cause for cause in tree.nodes[root.pull].ci.causes if cause.key in root.reasons]
+    if failing and all(cause.infra for cause in failing):
+        ruling.next_step = f"Re-run the failed jobs of #{root.pull}"
+    elif failing and all(cause.fixed_by for cause in failing):
+        ruling.next_step = f"Move the fix from #{failing[0].fixed_by} down into #{root.pull}"
+    return ruling
+
+
+def _can_land(landable: list[Node]) -> str:
+    return f"{words.pulls([node.number for node in landable])} can land"
+
+
+def _ready(blockers: list[Blocker], landable: list[Node]) -> Ruling:
+    top, numbers = landable[-1], {node.number for node in landable}
+    rest = next((blocker for blocker in blockers if blocker.pull not in numbers), None)
+    summary = _can_land(landable) + (f"; #{rest.pull} {rest.text}." if rest else ".")
+    moments = [event.at for node in landable for event in node.history.events if event.at]
+    moments += [push.at for push in top.memory.pushes if push.at]
+    step = f"Merge #{top.number}"
+    return Ruling(
+        "ready", summary, top.facts.pull.author, step, "merge", max(moments, default=None)
+    )
+
+
+def _drafts(tree: Tree, blockers: list[Blocker]) -> Ruling:
+    first = next(blocker for blocker in blockers if blocker.kind == "draft")
+    troubles = [
+        b for b in blockers if b.needs_action or (b.kind == "missing_label" and _is_red(tree, b))
+    ]
+    if troubles:
+        number = troubles[0].pull
+        texts = [blocker.text for blocker in troubles if blocker.pull == number]
+        summary = f"#{number} is a draft that {words.listing(texts[:2])}."
+    elif len(tree.open) == 1:
+        summary = f"#{first.pull} is a draft."
+    else:
+        summary = f"All {len(tree.open)} open PRs are drafts."
+    return _ruling("draft", summary, first)
+
+
+def _is_red(tree: Tree, blocker: Blocker) -> bool:
+    return tree.nodes[blocker.pull].ci.state == "failing"
+
+
+def _waiting(tree: Tree, blockers: list[Blocker]) -> Ruling:
+    lowest = tree.open[0]
+    if lowest.parent:
+        summary = (
+            f"#{lowest.number} sits on #{lowest.parent.number}, of which nothing is known yet."
+        )
+        return Ruling("waiting", summary)
+    own = [
+        blocker
+        for blocker in blockers
+        if blocker.pull == lowest.number and not blocker.needs_action
+    ]
+    if not own:
+        if lowest.placement.cut or lowest.facts.list_too_deep:
+            return Ruling("waiting", f"The order of the PRs around #{lowest.number} is not clear.")
+        if lowest.facts.ghstack or not lowest.seat.under:
+            summary = f"#{lowest.number} waits for its mandatory checks."
+            return Ruling("waiting", summary, waits_on="ci")
+        summary = f"#{lowest.number} still points at the branch of #{lowest.seat.under}."
+        step = f"Change the base of #{lowest.number}"
+        return Ruling("waiting", summary, lowest.facts.pull.author, step, "author")
+    texts = [blocker.text for blocker in own if blocker.kind != "missing_label"] or [own[0].text]
+    ruling = _ruling("waiting", f"#{lowest.number} {words.listing(texts[:2])}.", own[0])
+    if own[0].kind == "review":
+        ruling.turn = ruling.turn or lowest.facts.pull.author
+    return ruling

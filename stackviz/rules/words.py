@@ -1,0 +1,24 @@
+"""Small pieces of the sentences that people read."""
+
+from collections.abc import Sequence
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Sequence[str], most: int = 3) -> str:
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def pulls(numbers: Sequence[int]) -> str:
+    if len(numbers) > 3:
+        return f"{len(numbers)} PRs, up to #{numbers[-1]},"
+    return listing([f"#{number}" for number in numbers])
+
+
+def clip(text: str, length: int = 90) -> str:
+    line = " ".join(text[: length * 4].split())
+    return line.rstrip(".:") if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -1,0 +1,61 @@
+"""Combining what two sources, or two moments, saw of one PR."""
+
+from datetime import datetime
+
+from msgspec.structs import asdict, replace
+
+from stackviz.rules.history import DAWN
+from stackviz.snapshot import Checks, Comment, PullSnapshot
+
+# These describe one head commit, or one time that the PR was closed.
+_OF_THE_HEAD = ("pushed_at", "files", "mergeable")
+_OF_A_CLOSE = ("closed_at", "merged_at")
+
+
+def merge_snapshots(stored: PullSnapshot, incoming: PullSnapshot) -> PullSnapshot:
+    """The newer one wins, and the older one fills its gaps."""
+    newer, older = (incoming, stored) if _supersedes(incoming, stored) else (stored, incoming)
+    merged = replace(older, **{k: v for k, v in asdict(newer).items() if v is not None})
+    if newer.head_sha and older.head_sha and newer.head_sha != older.head_sha:
+        merged = replace(merged, **{name: getattr(newer, name) for name in _OF_THE_HEAD})
+    elif newer.mergeable == "UNKNOWN":  # GitHub is only working it out again
+        merged.mergeable = older.mergeable or newer.mergeable
+    if newer.state == "OPEN":
+        merged = replace(merged, **dict.fromkeys(_OF_A_CLOSE))
+    if newer.title is not None and newer.observed_at:
+        merged.missing = newer.missing
+    if merged.checks and merged.checks.sha is None:
+        owner = newer if newer.checks else older
+        merged.checks = replace(merged.checks, sha=owner.head_sha)
+    merged.checks = _keep_details(merged.checks, older.checks)
+    merged.trunk_checks = _keep_details(merged.trunk_checks, older.trunk_checks)
+    return merged
+
+
+def _supersedes(incoming: PullSnapshot, stored: PullSnapshot) -> bool:
+    if incoming.updated_at and stored.updated_at and incoming.updated_at != stored.updated_at:
+        return incoming.updated_at > stored.updated_at
+    if incoming.observed_at or stored.observed_at:
+        return (incoming.observed_at or DAWN) >= (stored.observed_at or DAWN)
+    if incoming.updated_at or stored.updated_at:
+        return incoming.updated_at is not None
+    if incoming.comments is None or stored.comments is None:
+        return True
+    # Of two undated files, the one with less of the thread was saved first.
+    return _thread_reach(incoming.comments) >= _thread_reach(stored.comments)
+
+
+def _thread_reach(comments: list[Comment]) -> tuple[datetime, int]:
+    return max((comment.created_at or DAWN for comment in comments), default=DAWN), len(comments)
+
+
+def _keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:
+    """An excerpt costs a log download, so it is kept for as long as its job is."""
+    if not checks or not checks.failed or not older or not older.failed:
+        return checks
+    excerpts = {check.id: check.excerpt for check in older.failed if check.id}
+    failed = [
+        replace(check, excerpt=excerpts.get(check.id or 0)) if check.excerpt is None else check
+        for check in checks.failed
+    ]
+    return replace(checks, failed=failed)

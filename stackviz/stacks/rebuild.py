@@ -1,0 +1,102 @@
+"""Judge the stacks around some PRs again, and store the answers that changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from functools import lru_cache
+from typing import cast
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from msgspec.json import decode
+
+from stackviz.formats.merge_rules import parse_merge_rules
+from stackviz.rules.answers import Event, State
+from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
+from stackviz.rules.grouping import Past
+from stackviz.stacks import repositories
+from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
+from stackviz.stacks.neighbourhood import neighbourhood
+
+_DUE_BATCH = 100
+_merge_rules = lru_cache(maxsize=32)(parse_merge_rules)
+
+
+def rebuild(
+    repository: Repository,
+    numbers: Iterable[int],
+    *,
+    quiet: bool = False,
+    now: datetime | None = None,
+) -> None:
+    if not (touched := set(numbers)):
+        return
+    # networkx is slow to import, and most commands only read.
+    from stackviz.rules.judge import Judge
+    from stackviz.stacks.saving import Saver
+
+    now = now or timezone.now()
+    with transaction.atomic(savepoint=False):
+        locked = repositories.lock(repository)
+        rows = neighbourhood(locked, touched)
+        memories = defaultdict(
+            Memory, {n: decode(row.memory_json or "{}", type=Memory) for n, row in rows.items()}
+        )
+        past = {
+            n: Past(
+                row.stack_id,
+                row.position,
+                cast(State, row.state),
+                row.parent,
+                memories[n].seen_open,
+            )
+            for n, row in rows.items()
+            if row.stack_id
+        }
+        pulls = {
+            n: decode(row.facts_json, type=PullFacts) for n, row in rows.items() if row.facts_json
+        }
+        judge = Judge(_facts(locked), pulls, _commits(locked, rows), memories, past, now)
+        Saver(locked, rows, now).save(judge.stacks(), memories, quiet)
+        repository.version = locked.version
+
+
+def _facts(repository: Repository) -> RepositoryFacts:
+    # The demo's commands must not reach a real repository that happens to have its name.
+    site = "https://github.example" if repository.demo else settings.GITHUB_WEB_URL
+    return RepositoryFacts(
+        name=repository.name,
+        url=f"{site}/{repository.name}",
+        default_branch=repository.default_branch,
+        merge_bot=repository.merge_bot,
+        merge_rules=_merge_rules(repository.merge_rules) if repository.merge_rules else None,
+        teams=repository.approver_teams,
+        incidents=repository.incidents,
+    )
+
+
+def _commits(repository: Repository, numbers: Iterable[int]) -> dict[int, list[Event]]:
+    effects = TrunkEffect.objects.filter(repository=repository, number__in=list(numbers))
+    events = defaultdict(list)
+    for number, text in effects.order_by("pk").values_list("number", "event_json"):
+        events[number].append(decode(text, type=Event))
+    return events
+
+
+def rebuild_due(
+    *, quiet: bool = False, repository: Repository | None = None, now: datetime | None = None
+) -> int:
+    """Rebuild the stacks whose time has come, in short transactions. Returns how many."""
+    now = now or timezone.now()
+    due = Stack.objects.filter(look_again_at__lte=now)
+    stacks = defaultdict(list)
+    for pk, owner in due.values_list("pk", "repository"):
+        if not repository or owner == repository.pk:
+            stacks[owner].append(pk)
+    for owner in Repository.objects.filter(pk__in=stacks):
+        pks = stacks[owner.pk]
+        for start in range(0, len(pks), _DUE_BATCH):
+            members = PullRequest.objects.filter(stack__in=pks[start : start + _DUE_BATCH])
+            rebuild(owner, members.values_list("number", flat=True), quiet=quiet, now=now)
+    return sum(map(len, stacks.values()))
