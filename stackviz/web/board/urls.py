@@ -1,3 +1,23 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.web.board import board, pages, welcome
+
+urlpatterns = [
+    path("", board.board, name="home"),
+    path("-/welcome", welcome.welcome, name="welcome"),
+    path("-/follow", welcome.follow),
+    path("-/demo", welcome.load_demo),
+    path("-/header", pages.header),
+    path("-/suggestions", board.suggestions),
+    path("<owner>/<repo>/", board.board, name="board"),
+    path("<owner>/<repo>/header", pages.header),
+    path("<owner>/<repo>/suggestions", board.suggestions),
+    path("<owner>/<repo>/stack/<int:stack_id>", pages.stack, name="stack"),
+    path("<owner>/<repo>/stack/<int:stack_id>/refresh", pages.refresh),
+    path("<owner>/<repo>/pull/<int:number>", pages.pull, name="pull"),
+    path("<owner>/<repo>/pull/<int:number>/fetch", pages.fetch),
+    path("<owner>/<repo>/pull/<int:number>/<path:tab>", pages.pull_tab),
+    path("<owner>/<repo>/pulls", pages.pull_list),
+    path("<owner>/<repo>/pulls/<login>", pages.pull_list),
+    path("<owner>/<repo>/<path:page>/", pages.without_slash),
+]

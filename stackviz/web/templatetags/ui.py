@@ -1,13 +1,14 @@
 """Icons, times and safe links, for every page."""
 
+import re
 from datetime import datetime
 from functools import cache
 
 from django import template
 from django.conf import settings
 from django.utils import timezone
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
 
@@ -85,6 +86,12 @@ def age(moment: datetime | None) -> str:
 def http_url(url: str | None) -> str:
     """The address if a link to it is safe, else nothing: GitHub's data can hold any scheme."""
     return url if url and url.lower().startswith(("https://", "http://")) else ""
+
+
+@register.filter
+def code_spans(text: object) -> SafeString:
+    """Set the `commands` in a one-line message as code."""
+    return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 @register.simple_tag

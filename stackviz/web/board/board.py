@@ -1,0 +1,215 @@
+"""The board: a repository's stacks, or those of all repositories."""
+
+import hashlib
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core.cache import cache
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.safestring import SafeString
+from django.views.decorators.http import require_http_methods, require_safe
+
+from stackviz.accounts.access import Request, reader
+from stackviz.errors import UserError
+from stackviz.notify import mutes
+from stackviz.stacks import search
+from stackviz.stacks.models import Repository
+from stackviz.web.board import jump, listing, rows, suggest
+from stackviz.web.board.live import live
+from stackviz.web.board.pages import fetch_if_new
+from stackviz.web.board.scope import Scope, address, login_of, repositories_of, scope_of
+from stackviz.web.board.stack import lookup, stack_context
+
+SORT_LABELS = {
+    "updated": "Recently active",
+    "oldest": "Least recently active",
+    "waiting": "Longest wait",
+    "size": "Most PRs",
+}
+
+
+@reader
+@require_http_methods(["GET", "HEAD", "POST"])
+@live
+def board(request: Request, **_: str) -> HttpResponse:
+    """The filter bar posts when signed in, since a pasted number can start a fetch."""
+    repositories = repositories_of(request)
+    if not repositories:
+        return render(request, "welcome/welcome.html")
+    text = _filter_text(request)
+    context: dict[str, Any] = {"text": text, "repositories": repositories}
+    try:
+        targets = jump.targets(text, repositories)
+    except UserError as error:
+        targets, context["error"] = [], error
+    if len(targets) == 1:
+        return _jump(request, *targets[0])
+    if request.method == "POST":
+        return redirect(address(request, q=text, author=None, sort=None))
+    scope = scope_of(request, request.GET.get("scope") or _default_scope(request, text))
+    context |= {"scope": scope, "targets": targets, "clear_url": _refiltered(request, scope, "")}
+    if not targets and "error" not in context:
+        try:
+            context |= _results(request, repositories, scope, text)
+        except UserError as error:
+            context["error"] = error
+    context["action"] = address(request, q=None, author=None, sort=None, scope=context["scope"].key)
+    return render(request, "board/board.html", context)
+
+
+@reader
+@require_safe
+def suggestions(request: Request, **_: str) -> HttpResponse:
+    text = request.GET.get("q", "")
+    found = suggest.suggestions(text, repositories_of(request), scope_of(request))
+    return render(request, "board/suggestions.html", {"suggestions": found})
+
+
+def _filter_text(request: Request) -> str:
+    given = request.POST if request.method == "POST" else request.GET
+    extra = [f"{key}:{given[key]}" for key in ("author", "sort") if given.get(key)]
+    return " ".join([given.get("q", ""), *extra]).strip()
+
+
+def _jump(request: Request, name: str, number: int) -> HttpResponse:
+    fetching = request.method == "POST" and fetch_if_new(request, name, number)
+    return redirect(f"/{name}/pull/{number}{'?fetching' if fetching else ''}")
+
+
+def _default_scope(request: Request, text: str) -> str:
+    if text:
+        return "all"
+    mine = search.Query().narrowed("author", [login_of(request)])
+    repositories = repositories_of(request)
+    exists = search.stacks(repositories, mine).exists
+    return "mine" if cache.get_or_set(_key(repositories, mine), exists) else "all"
+
+
+def _key(repositories: list[Repository], subject: object) -> str:
+    """A cache key that holds only for these very repositories, until one of them changes."""
+    versions = [(repository.pk, repository.version) for repository in repositories]
+    return f"board:{hashlib.blake2s(repr((versions, subject)).encode()).hexdigest()}"
+
+
+def _whole_number(request: Request, name: str) -> int:
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 16 else 0
+
+
+def _results(
+    request: Request, repositories: list[Repository], scope: Scope, text: str
+) -> dict[str, Any]:
+    query = search.parse(text, me=scope.me, team_logins=scope.team_logins)
+    if scope.key == "mine" and query.names_people:
+        scope = scope_of(request, "all")
+    selection = listing.Selection(
+        query,
+        authors=None if scope.logins is None else tuple(scope.logins),
+        me="" if text else scope.me,
+        group=request.GET.get("group", ""),
+        page=_whole_number(request, "page") or 1,
+    )
+    key = _key(repositories, selection)
+    if (listed := cache.get(key)) is None:
+        found = listing.groups(repositories, selection)
+        entries = [entry for group in found for entry in group.entries]
+        listed = found, rows.draw(repositories, entries, show_wait=query.sort == "waiting")
+        cache.set(key, listed)
+    groups, lines = listed
+    context = _opened(request, repositories, lines)
+    return context | {
+        "scope": scope,
+        "groups": _sections(request, selection, groups, lines, context.get("opened")),
+        "total": sum(group.count for group in groups),
+        "pager": _pager(request, selection, groups),
+        "sort": SORT_LABELS[query.sort],
+        "sorts": _sorts(request, scope, text),
+        "everyone_url": scope.tabs[-1].url,
+        "markdown_url": _markdown_url(repositories, scope, text),
+        "first_sync": any(each.followed and not each.synced_at for each in repositories),
+        "overview_url": address(request) if selection.group or selection.page > 1 else None,
+        "finished_url": not query.finished and _refiltered(request, scope, f"{text} is:all"),
+    }
+
+
+def _opened(
+    request: Request, repositories: list[Repository], lines: dict[int, SafeString]
+) -> dict[str, Any]:
+    """The stack that is open. It stays in view even if it no longer matches."""
+    stack_id = _whole_number(request, "stack")
+    stack = lookup(request, stack_id) if stack_id else None
+    if not stack:
+        return {}
+    context = stack_context(request, stack) | {"opened": str(stack.pk)}
+    if stack.pk not in lines:
+        entry = listing.Entry(stack.pk, stack.version)
+        context["stray"] = rows.draw(repositories, [entry], show_wait=False).get(stack.pk)
+    return context
+
+
+def _sections(
+    request: Request,
+    selection: listing.Selection,
+    groups: list[listing.Group],
+    lines: dict[int, SafeString],
+    opened: str | None,
+) -> list[dict[str, Any]]:
+    notes = mutes.notes_for(lines)
+    sections = []
+    for group in groups:
+        items = [
+            (str(entry.id), lines[entry.id], entry.ask, notes.get(entry.id))
+            for entry in group.entries
+            if entry.id in lines
+        ]
+        holds_opened = any(item[0] == opened for item in items)
+        crowded = len(groups) > 1
+        more = crowded and group.count > len(items)
+        sections.append(
+            {
+                "group": group,
+                "items": items,
+                "open": group.key != "draft"
+                or not crowded
+                or holds_opened
+                or bool(selection.query.clauses),
+                "more_url": address(request, group=group.key) if more else None,
+            }
+        )
+    return sections
+
+
+def _pager(
+    request: Request, selection: listing.Selection, groups: list[listing.Group]
+) -> dict[str, Any] | None:
+    size, page = listing.page_size(groups), selection.page
+    pages = -(-max((group.count for group in groups), default=0) // size)
+    if not groups or (page == 1 and (pages == 1 or len(groups) > 1)):
+        return None
+    return {
+        "page": page,
+        "pages": pages,
+        "previous": page > 1 and address(request, group=selection.group, page=min(page - 1, pages)),
+        "next": page < pages and address(request, group=selection.group, page=page + 1),
+    }
+
+
+def _sorts(request: Request, scope: Scope, text: str) -> list[tuple[str, str]]:
+    rest = " ".join(
+        each[0] for each in search.tokens(text) if (each["key"] or "").lower() != "sort"
+    )
+    return [
+        (label, _refiltered(request, scope, rest if key == "updated" else f"{rest} sort:{key}"))
+        for key, label in SORT_LABELS.items()
+    ]
+
+
+def _markdown_url(repositories: list[Repository], scope: Scope, text: str) -> str | None:
+    if len(repositories) > 1:
+        return None
+    return f"/{repositories[0].name}/status.md?{urlencode({'scope': scope.key, 'q': text})}"
+
+
+def _refiltered(request: Request, scope: Scope, text: str) -> str:
+    return address(request, q=text.strip(), scope=scope.key, author=None, sort=None)

@@ -1,0 +1,52 @@
+"""Text pasted into the filter bar that names one PR."""
+
+import re
+from collections.abc import Sequence
+
+from stackviz.errors import UserError
+from stackviz.stacks import search
+from stackviz.stacks.models import PullRequest, Repository
+
+_NAME = r"(?P<name>\w[\w-]*/[\w.-]+)"
+_NUMBER = r"(?P<number>[1-9]\d{0,8})"
+_PULL_FORMS = [
+    re.compile(form, re.ASCII)
+    for form in (
+        rf"#?{_NUMBER}",
+        rf"{_NAME}#{_NUMBER}",
+        rf"(?:\S*/)?{_NAME}/pull/{_NUMBER}(?:[/?#]\S*)?",  # GitHub, and stackviz itself
+        rf"\S*/pr/{_NAME}/{_NUMBER}(?:[/?#]\S*)?",  # HUD, Graphite
+    )
+]
+_REVISION = re.compile(
+    r"(?:Differential Revision: *)?(?:https?://\S*/)?(?P<id>D\d{4,})/?", re.ASCII | re.IGNORECASE
+)
+
+
+def targets(text: str, repositories: Sequence[Repository]) -> list[tuple[str, int]]:
+    """The repository names and PR numbers that the text can mean; none if it is a filter."""
+    if len(text) > search.MAX_LENGTH:
+        return []
+    if revision := _REVISION.fullmatch(text):
+        return _with_revision(revision["id"].upper(), repositories)
+    match = next(filter(None, (form.fullmatch(text) for form in _PULL_FORMS)), None)
+    if not match:
+        return []
+    number = int(match["number"])
+    if name := match.groupdict().get("name"):
+        return [(name, number)]
+    stored = PullRequest.objects.filter(repository__in=repositories, number=number)
+    names = list(stored.values_list("repository__name", flat=True))
+    return [(name, number) for name in names or [each.name for each in repositories]]
+
+
+def _with_revision(revision: str, repositories: Sequence[Repository]) -> list[tuple[str, int]]:
+    pulls = PullRequest.objects.filter(stack__in=search.with_revision(repositories, revision))
+    found = [
+        (pull.repository.name, pull.number)
+        for pull in pulls.select_related("repository").defer("snapshot_json", "facts_json")
+        if pull.answer.differential_revision == revision
+    ]
+    if not found:
+        raise UserError(f"No stored pull request has Differential Revision {revision}.")
+    return found

@@ -1,0 +1,113 @@
+"""The pages of a stack and of a PR, and GitHub's other addresses for them."""
+
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.common import no_append_slash
+from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from stackviz.accounts.access import Request, member, reader
+from stackviz.stacks import repositories
+from stackviz.stacks.models import PullRequest, Stack
+from stackviz.sync import requests
+from stackviz.web.board.live import live
+from stackviz.web.board.stack import find_stack, stack_context
+
+
+@require_safe
+@live
+def stack(request: Request, stack_id: int, **_: str) -> HttpResponse:
+    found = find_stack(request, stack_id)
+    if found.pk != stack_id:
+        return redirect(f"/{request.repository.name}/stack/{found.pk}")
+    return render(request, "stack/stack.html", stack_context(request, found))
+
+
+@require_safe
+@vary_on_headers("HX-Request", "HX-Target")
+@live
+def pull(request: Request, number: int, **_: str) -> HttpResponse:
+    repository = request.repository
+    stacks = Stack.objects.filter(pulls__repository=repository, pulls__number=number)
+    found = next(iter(stacks), None)
+    if not found:
+        return _not_stored(request, number)
+    found.repository = repository
+    pane_only = "HX-Request" in request.headers and request.headers.get("HX-Target") != "page"
+    template = "pull/pane.html" if pane_only else "stack/stack.html"
+    return render(request, template, stack_context(request, found, number))
+
+
+def _not_stored(request: Request, number: int) -> HttpResponse:
+    if not 0 < number <= requests.MAX_NUMBER:
+        raise Http404
+    row = PullRequest.objects.filter(repository=request.repository, number=number).first()
+    missing = bool(row and row.snapshot and row.snapshot.missing)
+    fetching = "fetching" in request.GET and request.repository.followed and not missing
+    context = {"number": number, "missing": missing, "fetching": fetching}
+    return render(request, "pull/not_stored.html", context, status=202 if fetching else 404)
+
+
+def fetch_if_new(request: Request, name: str, number: int) -> bool:
+    """Ask the sync for a PR that it has not brought yet."""
+    repository = repositories.find(name)
+    if not (repository and repository.followed and request.viewer.can_read(repository)):
+        return False
+    if repository.pulls.filter(number=number).exclude(state="unknown").exists():
+        return False
+    requests.request_pulls(repository, [number])
+    return True
+
+
+@member
+@require_POST
+def fetch(request: Request, number: int, **_: str) -> HttpResponse:
+    if not 0 < number <= requests.MAX_NUMBER:
+        raise Http404
+    name = request.repository.name
+    fetching = fetch_if_new(request, name, number)
+    return redirect(f"/{name}/pull/{number}{'?fetching' if fetching else ''}")
+
+
+@member
+@require_POST
+def refresh(request: Request, stack_id: int, **_: str) -> HttpResponse:
+    found = find_stack(request, stack_id)
+    if request.repository.followed:
+        requests.request_pulls(request.repository, [each.number for each in found.answer.pulls])
+        messages.info(request, "Asking GitHub about this stack. Any change will show by itself.")
+    back = request.headers.get("Referer")
+    if back and url_has_allowed_host_and_scheme(back, request.get_host()):
+        return redirect(back)
+    return redirect(f"/{request.repository.name}/stack/{found.pk}")
+
+
+@reader
+@require_safe
+@live
+def header(request: Request, **_: str) -> HttpResponse:
+    """What pages that are not live poll for, to keep their data age and unread count true."""
+    request.live = False  # type: ignore[attr-defined]
+    return render(request, "base.html", {"messages": ()})
+
+
+@require_safe
+def pull_tab(request: Request, number: int, **_: str) -> HttpResponse:
+    return redirect(f"/{request.repository.name}/pull/{number}")
+
+
+@require_safe
+def pull_list(request: Request, login: str = "", **_: str) -> HttpResponse:
+    text = f"author:{login}" if login else request.GET.get("q")
+    return redirect(f"/{request.repository.name}/{'?' + urlencode({'q': text}) if text else ''}")
+
+
+@no_append_slash
+@require_safe
+def without_slash(request: Request, **_: str) -> HttpResponse:
+    path, mark, query = request.get_full_path().partition("?")
+    return redirect(path.rstrip("/") + mark + query)

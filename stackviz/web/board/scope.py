@@ -1,0 +1,66 @@
+"""Whose stacks a page shows, and from which repositories."""
+
+from dataclasses import dataclass
+
+from stackviz.accounts import teams
+from stackviz.accounts.access import Request
+from stackviz.accounts.models import Team
+from stackviz.stacks.models import Repository
+
+
+@dataclass(frozen=True)
+class Tab:
+    key: str
+    label: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Scope:
+    key: str  # "mine", "all" or "team:SLUG"
+    label: str
+    logins: list[str] | None  # lower case; None for everyone
+    tabs: list[Tab]
+    me: str
+    teams: list[Team]
+
+    def team_logins(self, name: str) -> list[str] | None:
+        team = teams.find(name, self.teams)
+        return team.logins if team else None
+
+
+def repositories_of(request: Request) -> list[Repository]:
+    """The repository in the address, or else all. The demo never mixes with real data."""
+    if hasattr(request, "repository"):
+        return [request.repository]
+    readable = request.viewer.repositories()
+    return [repository for repository in readable if not repository.demo] or readable
+
+
+def login_of(request: Request) -> str:
+    return request.viewer.login_in(next(iter(repositories_of(request)), None)).lower()
+
+
+def scope_of(request: Request, key: str | None = None) -> Scope:
+    """The scope that `key` or else the address names. One that does not exist means All."""
+    me = login_of(request)
+    visible = teams.visible(request.viewer, next(iter(repositories_of(request)), None))
+    choices: dict[str, tuple[str, list[str] | None]] = {"mine": ("Mine", [me])} if me else {}
+    choices |= {f"team:{team.slug}": (team.name, team.logins) for team in visible}
+    choices["all"] = ("All", None)
+    key = key or request.GET.get("scope")
+    if key not in choices:
+        key = "all"
+    tabs = [Tab(each, label, address(request, scope=each)) for each, (label, _) in choices.items()]
+    return Scope(key, *choices[key], tabs, me, visible)
+
+
+def address(request: Request, **changes: str | int | None) -> str:
+    """This page's address, back at its start, with some parameters set or dropped."""
+    parameters = request.GET.copy()
+    for name, value in (dict.fromkeys(("v", "page", "group", "stack", "pull")) | changes).items():
+        if value:
+            parameters[name] = str(value)
+        else:
+            parameters.pop(name, None)
+    return f"{request.path}?{parameters.urlencode(safe=':@')}".rstrip("?")

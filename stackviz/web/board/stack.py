@@ -1,0 +1,66 @@
+"""What every view of one stack needs: the stack, its rail and the pane beside it."""
+
+from functools import partial
+from typing import Any
+
+from django.db.models import Q
+from django.http import Http404
+
+from stackviz.accounts.access import Request
+from stackviz.notify import mutes
+from stackviz.rules.answers import StackAnswer
+from stackviz.stacks.models import Repository, Stack, StackRedirect
+from stackviz.web.board import rail
+from stackviz.web.board.pane import Pane
+from stackviz.web.board.scope import repositories_of
+
+_VIEWS = {"Stack": "", "Graph": "/graph", "Timeline": "/timeline"}
+
+
+def lookup(request: Request, stack_id: int) -> Stack | None:
+    """A stack that the viewer may read, by its id or by that of a stack that joined it."""
+    successor = StackRedirect.objects.filter(id=stack_id).values("stack")
+    for wanted in (Q(id=stack_id), Q(id__in=successor)):
+        for stack in Stack.objects.filter(wanted):
+            for repository in repositories_of(request):
+                if repository.pk == stack.repository_id:
+                    stack.repository = repository
+                    return stack
+    return None
+
+
+def find_stack(request: Request, stack_id: int) -> Stack:
+    if stack := lookup(request, stack_id):
+        return stack
+    raise Http404
+
+
+def stack_context(request: Request, stack: Stack, number: int | None = None) -> dict[str, Any]:
+    """The pane shows PR `number`, else the one in the address, else the one that matters most."""
+    repository: Repository = stack.repository
+    answer = stack.answer
+    wanted = str(number or request.GET.get("pull"))
+    chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
+    url = f"/{repository.name}/stack/{stack.pk}"
+    view = max(filter(request.path.endswith, _VIEWS.values()))
+    return {
+        "repository": repository,
+        "stack": stack,
+        "answer": answer,
+        "root": f"/{repository.name}/",
+        "stack_url": url,
+        "views": [(label, url + page, page == view) for label, page in _VIEWS.items()],
+        "stops": partial(rail.stops, answer.pulls),
+        "lanes": min(max(member.lane for member in answer.pulls) + 1, rail.LANES),
+        "notes": lambda: mutes.notes_for([stack.pk]).get(stack.pk),
+        "pane": Pane(repository, stack, chosen or _foremost(answer), chosen is not None),
+    }
+
+
+def _foremost(answer: StackAnswer) -> int:
+    if answer.blockers and answer.verdict != "ready":
+        return answer.blockers[0].pull
+    if answer.landable:
+        return answer.landable[-1]
+    still_open = (member.number for member in answer.pulls if member.state == "open")
+    return next(still_open, answer.pulls[-1].number)
