@@ -11,7 +11,7 @@ fail() {
 make_venv() {
     for candidate in python3 python3.14 python3.13 python3.12 python3.11 python; do
         if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            "$candidate" -m venv --clear "$root/.venv" >/dev/null ||
+            "$candidate" -m venv "$root/.venv" >/dev/null ||
                 fail "Could not make $root/.venv. On Debian or Ubuntu, install python3-venv."
             return
         fi

@@ -21,6 +21,7 @@ app.conf.update(
     beat_scheduler="stackviz.server.schedule:Scheduler",
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    imports=["stackviz.server.tasks"],  # the only ones outside a Django app
     result_expires=None,
     task_default_queue="stackviz",
     task_ignore_result=True,

@@ -115,7 +115,7 @@ def _parse_database_url(url: str) -> dict[str, Any]:
 def broker_url() -> str:
     """The Redis address, or "" for the embedded queue."""
     url = env.str("CELERY_BROKER_URL", "")
-    if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
+    if url and not url.startswith(("redis://", "rediss://")):
         raise ImproperlyConfigured(
             "CELERY_BROKER_URL is not understood. Write redis://HOST:6379/0, or unset it."
         )

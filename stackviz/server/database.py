@@ -28,18 +28,22 @@ def explain(error: Exception) -> str:
     if connection.vendor == "sqlite":
         return (
             f"Cannot use the database {connection.settings_dict['NAME']}: {reason}. "
-            "Check the file and its disk, or restore a backup."
+            "Check its disk and permissions. If it is damaged, move it away and restore a backup."
         )
     return f"Cannot use the database: {reason}. Check that PostgreSQL runs, and DATABASE_URL."
 
 
-def _unapplied() -> set[tuple[str, str]]:
-    """Compares file names with the record, since loading the migrations is slow."""
-    shipped = {
+def shipped_migrations() -> set[tuple[str, str]]:
+    """By their file names, since loading them is slow."""
+    return {
         (app.label, file.stem)
         for app in apps.get_app_configs()
         for file in Path(app.path, "migrations").glob("[0-9]*.py")
     }
+
+
+def _unapplied() -> set[tuple[str, str]]:
+    shipped = shipped_migrations()
     if "django_migrations" not in connection.introspection.table_names():
         return shipped
     with connection.cursor() as cursor:

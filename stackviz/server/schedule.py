@@ -24,6 +24,7 @@ SWEEPS = {
     "stackviz.notify.tasks.sweep": Sweep(2, at_once=3),
     "stackviz.stacks.tasks.rebuild_due": Sweep(2),
     "stackviz.accounts.tasks.sweep": Sweep(60),
+    "stackviz.server.tasks.keep_demo_fresh": Sweep(300),
     "stackviz.stacks.tasks.prune": Sweep(3600),
 }
 # Every sweep can be at its limit, and threads are still free to drop surplus ticks.

@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.web.status import views
+
+urlpatterns = [
+    path("healthz", views.healthz, name="healthz"),
+    path("-/status", views.status, name="status"),
+]

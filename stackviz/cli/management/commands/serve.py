@@ -31,7 +31,7 @@ class Command(ProductCommand):
         supervisor.interrupt_on_signals()
         with suppress(KeyboardInterrupt), ExitStack() as stack:
             listener = listening.listen(options["host"], options["port"])
-            shown = [self._follow(name) for name in names]
+            shown = _follow(names) if names else []
             if options["demo"]:
                 shown.append(_load_demo())
             heartbeat.expect()
@@ -41,11 +41,6 @@ class Command(ProductCommand):
             if not (settings.HOSTED or options["no_browser"]) and browser.available():
                 stack.enter_context(browser.opened(_sign_in_link(shown)))
             self._watch(children)
-
-    def _follow(self, name: str) -> Repository:
-        from stackviz.sync import requests
-
-        return requests.follow(name)
 
     def _announce(self, url: str, shown: list[Repository]) -> None:
         lines = [f"stackviz is running at {url}/"]
@@ -65,6 +60,12 @@ class Command(ProductCommand):
             f"Celery's {name} ended with status {children[name].returncode}, so everything "
             "was stopped. Start again: no work is lost."
         )
+
+
+def _follow(names: list[str]) -> list[Repository]:
+    from stackviz.sync import preflight
+
+    return preflight.follow_checked(names)
 
 
 def _load_demo() -> Repository:

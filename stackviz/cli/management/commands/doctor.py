@@ -1,0 +1,22 @@
+from typing import Any
+
+from stackviz.cli.base import ProductCommand
+from stackviz.errors import UserError
+
+
+class Command(ProductCommand):
+    help = "Check the token and its rights, the database, the broker, the worker and mail."
+    prepares_database = False  # a database that cannot be used is a finding
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from stackviz.server import doctor
+
+        styles = {"ok": self.style.SUCCESS, "note": self.style.WARNING, "FAIL": self.style.ERROR}
+        failed = []
+        for subject, level, text in doctor.examine():
+            self.stdout.write(f"{styles[level](f'{level:<4}')}  {subject:<10}  {text}")
+            self.stdout.flush()
+            if level == "FAIL":
+                failed.append(subject)
+        if failed:
+            raise UserError(f"Failed: {', '.join(failed)}. Each line above gives its cure.")

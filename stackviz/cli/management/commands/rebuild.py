@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from stackviz.cli.base import ProductCommand
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository
+
+
+class Command(ProductCommand):
+    help = "Derive every stack again from the stored text. It asks GitHub nothing and tells nobody."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("repos", nargs="*", metavar="REPO", help="all, unless some are named")
+
+    def handle(self, *args: Any, repos: list[str], **options: Any) -> None:
+        from stackviz.stacks import store
+
+        chosen = [repositories.require(text) for text in repos] or Repository.objects.order_by(
+            "key"
+        )
+        if not chosen:
+            self.stdout.write("Nothing is stored yet.")
+        for repository in chosen:
+            store.rederive(repository)
+            pulls, stacks = repository.pulls.count(), repository.stacks.count()
+            self.stdout.write(f"{repository.name}: rebuilt {pulls:,} PRs in {stacks:,} stacks.")

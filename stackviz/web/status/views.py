@@ -1,0 +1,53 @@
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from stackviz import __version__
+from stackviz.accounts import access
+from stackviz.notify import delivery
+from stackviz.stacks.models import Stack
+from stackviz.sync.health import health
+from stackviz.web.board.live import is_stale
+from stackviz.web.status import heartbeat
+
+
+@access.public
+@require_safe
+@never_cache
+def healthz(request: HttpRequest) -> HttpResponse:
+    """503 only when this process cannot serve pages: restarting it would not mend a worker."""
+    try:
+        workers = heartbeat.live_workers()
+    except Error:
+        connection.close()
+        return JsonResponse({"status": "failing", "database": False, "worker": None}, status=503)
+    return JsonResponse({"status": "ok", "database": True, "worker": bool(workers)})
+
+
+@access.admin
+@require_safe
+def status(request: access.Request) -> HttpResponse:
+    waiting, failed, channels = delivery.health()
+    counts = dict(Stack.objects.filter(open=True).values_list("repository").annotate(Count("pk")))
+    context = {
+        "rows": [
+            (row, counts.get(row.pk, 0), is_stale(row)) for row in request.viewer.repositories()
+        ],
+        "sync": health(),
+        "verdicts_due": Stack.objects.filter(look_again_at__lte=timezone.now()).count(),
+        "messages_waiting": waiting,
+        "messages_failed": failed,
+        "channels": channels,
+        "workers": heartbeat.live_workers(),
+        "version": __version__,
+        "database": connection.display_name,
+        "broker": "Redis" if settings.BROKER_URL else "embedded",
+        "poll_seconds": settings.POLL_SECONDS,
+        "webhooks": bool(settings.GITHUB_WEBHOOK_SECRET),
+    }
+    return render(request, "status/page.html", context)
