@@ -220,9 +220,9 @@ def draft(node: Node, tree: Tree) -> Blocker | None:
 def review(node: Node, tree: Tree) -> Blocker | None:
     if not node.approval.lacking:
         return None
-    asked = node.facts.pull.review_requests or [None]
+    asked = next(iter(node.facts.pull.review_requests or []), None)
     since = node.facts.pull.created_at
-    return _blocker(node, "review", node.approval.lacking, False, actor=asked[0], since=since)
+    return _blocker(node, "review", node.approval.lacking, False, actor=asked, since=since)
 
 
 def ci_pending(node: Node, tree: Tree) -> Blocker | None:

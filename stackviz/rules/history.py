@@ -223,7 +223,8 @@ def _read_labels(history: History, facts: PullFacts) -> None:
     if pull.state == "OPEN":
         if unexplained_revert and (not history.on_trunk or "reopened" in history.since_outcome):
             reopened = history.since_outcome.get("reopened")
-            _reverted(history, Event(kind="reverted", at=reopened and reopened.at, inferred=True))
+            at = reopened.at if reopened else None
+            _reverted(history, Event(kind="reverted", at=at, inferred=True))
         return
     if history.on_trunk:
         return
@@ -235,7 +236,7 @@ def _read_labels(history: History, facts: PullFacts) -> None:
     else:
         landed = pull.labels is None and merged_last and _is_closed(facts)
     if landed:
-        at = pull.closed_at or (close and close.at)
+        at = pull.closed_at or (close.at if close else None)
         _landed(history, Event(kind="landed", at=at, inferred=pull.labels is None))
 
 

@@ -79,15 +79,14 @@ class Judge:
         )
         for facts in pulls:
             yield from pairwise(facts.ancestry)
-        for facts in pulls:
-            had = self.memories[facts.number].parents
-            for lower in (self._branch_under(facts), *reversed(had)):
-                if lower:
-                    yield lower, facts.number
+            if lower := self._branch_under(facts):
+                yield lower, facts.number
         for facts in pulls:
             yield from (pair for pair in pairwise(facts.rows) if pair[1] == facts.number)
         for facts in pulls:
             yield from pairwise(row for row in facts.rows if row in numbers)
+        for facts in pulls:
+            yield from ((had, facts.number) for had in self.memories[facts.number].parents[::-1])
 
     def _judge(self, found: Group) -> Judged:
         nodes, deadlines = {}, []
@@ -114,8 +113,8 @@ class Judge:
         trace_origins(tree)
         for node in tree.open:
             node.blockers = find_blockers(node, tree)
-            attempt = tree.running_merge(node)
-            deadlines.append(attempt and attempt.at and attempt.at + MERGE_TIMEOUT)
+            if (attempt := tree.running_merge(node)) and attempt.at:
+                deadlines.append(attempt.at + MERGE_TIMEOUT)
         stack = self._stack_answer(tree)
         stack.look_again_at = min(filter(None, deadlines), default=None)
         answers = {

@@ -12,8 +12,12 @@ _OF_THE_HEAD = ("pushed_at", "files", "mergeable")
 _OF_A_CLOSE = ("closed_at", "merged_at")
 
 
-def merge_snapshots(stored: PullSnapshot, incoming: PullSnapshot) -> PullSnapshot:
+def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> PullSnapshot:
     """The newer one wins, and the older one fills its gaps."""
+    if incoming.checks and incoming.checks.sha is None:
+        incoming = replace(incoming, checks=replace(incoming.checks, sha=incoming.head_sha))
+    if stored is None:
+        return incoming
     newer, older = (incoming, stored) if _supersedes(incoming, stored) else (stored, incoming)
     merged = replace(older, **{k: v for k, v in asdict(newer).items() if v is not None})
     if newer.head_sha and older.head_sha and newer.head_sha != older.head_sha:
@@ -24,9 +28,8 @@ def merge_snapshots(stored: PullSnapshot, incoming: PullSnapshot) -> PullSnapsho
         merged = replace(merged, **dict.fromkeys(_OF_A_CLOSE))
     if newer.title is not None and newer.observed_at:
         merged.missing = newer.missing
-    if merged.checks and merged.checks.sha is None:
-        owner = newer if newer.checks else older
-        merged.checks = replace(merged.checks, sha=owner.head_sha)
+    if merged.state != "OPEN" and older.ancestry and older.ancestry.commits:
+        merged.ancestry = older.ancestry  # its branch is deleted now, or another PR's
     merged.checks = _keep_details(merged.checks, older.checks)
     merged.trunk_checks = _keep_details(merged.trunk_checks, older.trunk_checks)
     return merged

@@ -91,9 +91,9 @@ def rebuild_due(
     now = now or timezone.now()
     due = Stack.objects.filter(look_again_at__lte=now)
     stacks = defaultdict(list)
-    for pk, owner in due.values_list("pk", "repository"):
-        if not repository or owner == repository.pk:
-            stacks[owner].append(pk)
+    for pk, owner_pk in due.values_list("pk", "repository"):
+        if not repository or owner_pk == repository.pk:
+            stacks[owner_pk].append(pk)
     for owner in Repository.objects.filter(pk__in=stacks):
         pks = stacks[owner.pk]
         for start in range(0, len(pks), _DUE_BATCH):

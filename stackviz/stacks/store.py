@@ -43,7 +43,7 @@ def save_pulls(
             snapshot.number, PullRequest(repository=locked, number=snapshot.number)
         )
         known = merged.get(snapshot.number) or row.snapshot
-        merged[snapshot.number] = merge_snapshots(known, snapshot) if known else snapshot
+        merged[snapshot.number] = merge_snapshots(known, snapshot)
     news = [snapshot for number, snapshot in merged.items() if _differs(snapshot, rows[number])]
     changed, forgotten = _store(locked, rows, news)
     rebuild(repository, changed | forgotten, quiet=quiet, now=now)
