@@ -1,14 +1,63 @@
-"""Commit messages: the PR that a commit belongs to, and what it reverts."""
+"""Commit messages: the PRs that a commit lands, and what it says it reverts."""
 
 import re
 
-from stackviz.formats.text import NUMBER, PULL_URL
+from stackviz.formats import references
+from stackviz.formats.text import NUMBER, PULL_URL, one_line
+from stackviz.snapshot import Record
 
 _TRAILER = re.compile(
-    rf"^(?:Pull[ -]Request(?:[ -]resolved)?:\s++{PULL_URL}"
-    rf"|gh-metadata: (?P<owner>[\w.-]++) (?P<name>[\w.-]++) (?P<early_number>{NUMBER}) gh/)",
-    re.MULTILINE | re.IGNORECASE,
+    r"^(?:Summary: )?(?:Pull[ -]Request(?:[ -][Rr]esolved)?:\s++"
+    rf"(?:{PULL_URL}|#(?P<short>{NUMBER}))"
+    rf"|gh-metadata: (?P<owner>[\w.-]{{1,99}}) (?P<name>[\w.-]{{1,99}}) (?P<early>{NUMBER}) gh/)",
+    re.MULTILINE,
 )
+_BOT_REVERT = re.compile(
+    rf"^Reverted {PULL_URL} on behalf of (?:https?://[\w.:-]++/(?:apps/)?|@)(?P<actor>[\w-]++)"
+    r"(?:\S*+ due to (?P<reason>.*))?",
+    re.MULTILINE,
+)
+_COMMAND_LINK = re.compile(rf" ?\(\[comment\]\((?P<url>{PULL_URL}#[\w-]++)\)\)")
+_MERGE_COMMIT = re.compile(rf"Merge pull request #({NUMBER}) from ")
+_DEPENDENCIES = re.compile(r"^ghstack dependencies: (.*)", re.MULTILINE)
+_OTHER_REPOSITORY = re.compile(r"^(?:Summary: )?X-link:", re.MULTILINE)
+_FROM_PHABRICATOR = re.compile(r"^fbshipit-source-id:", re.MULTILINE)
+_BY_MERGE_BOT = re.compile(r"^Approved by: ", re.MULTILINE)
+
+_UNDOES = re.compile(rf"{references.TAGS}(?:Revert|Back ?out|Re-?apply|Re-?land)", re.IGNORECASE)
+_REVERTED_OID = re.compile(
+    r"^(?:Summary: )?This reverts commit\s++([0-9a-f]{7,64})\b", re.MULTILINE
+)
+_REVERTED_REVISIONS = re.compile(
+    r"^(?:Revert|Back ?out|This (?:diff )?reverts|Original Phabricator Diff:)"
+    r"((?:(?:,| and)? D[0-9]{1,15}\b){1,20})",
+    re.MULTILINE,
+)
+_MAX_TARGETS = 100
+
+
+class Revert(Record, kw_only=True):
+    """What a commit says that it undoes. The surest way of naming it comes first."""
+
+    numbers: list[int] = []
+    oids: list[str] = []  # perhaps abbreviated
+    revisions: list[str] = []
+    quoted_number: int | None = None
+    title: str | None = None
+    actor: str | None = None  # this and the rest are known only from the merge bot
+    reason: str | None = None
+    url: str | None = None
+    via: int | None = None
+
+
+class Commit(Record, kw_only=True):
+    title: str  # without "(#N)"
+    lands: list[int] = []  # with two, the second PR only carried the first one's change
+    method: str | None = None
+    dependencies: list[int] = []
+    differential_revision: str | None = None
+    revert: Revert | None = None
+    other_name: str | None = None  # in its trailer: another repository, or a former name
 
 
 def pull_of_orig(message: str, names: set[str]) -> int | None:
@@ -16,11 +65,94 @@ def pull_of_orig(message: str, names: set[str]) -> int | None:
 
     Such a branch is in this repository, so a lone trailer counts under any name: a former one.
     """
-    trailers = [_target(trailer) for trailer in _TRAILER.finditer(message)]
-    own = [number for name, number in trailers if name in names or len(trailers) == 1]
-    return own[-1] if own else None
+    trailers = list(_TRAILER.finditer(message))
+    own = [found for found in trailers if len(trailers) == 1 or not _other_name(found, names)]
+    return _number(own[-1]) if own else None
 
 
-def _target(trailer: re.Match[str]) -> tuple[str, int]:
-    name = trailer["repository"] or f"{trailer['owner']}/{trailer['name']}"
-    return name.lower(), int(trailer["number"] or trailer["early_number"])
+def parse_commit(message: str, names: set[str]) -> Commit:
+    """Read a commit on the trunk of the repository that has these lower-case names."""
+    subject, _, body = message.replace("\r", "").partition("\n")
+    subject = subject[: references.MAX_TITLE].strip()
+    words = references.own_words(body)
+    title, suffix = references.split_number(subject)
+    commit = Commit(title=title, differential_revision=references.differential_revision(words))
+    trailer = _last(_TRAILER, body)  # the body can quote other commits' trailers
+    by_bot = _last(_BOT_REVERT, body) if _UNDOES.match(subject) else None
+    if by_bot and (not trailer or trailer.start() < by_bot.start()):
+        commit.other_name = _other_name(by_bot, names)
+        commit.method = "merge bot"
+        commit.revert = None if commit.other_name else _bot_revert(by_bot)
+        return commit
+    commit.other_name = _other_name(trailer, names) if trailer else None
+    if commit.other_name:
+        return commit
+    # Meta's exporter copies one message to several repositories, with one repository's numbers.
+    exported = bool(_FROM_PHABRICATOR.search(body) or _OTHER_REPOSITORY.search(body))
+    merge = _MERGE_COMMIT.match(subject)
+    button = None if exported else int(merge[1]) if merge else suffix
+    named = references.carried_pull(words, names) or (_number(trailer) if trailer else None)
+    # A lower number in the subject is part of the title: a PR cannot carry a later one.
+    commit.lands = [named] if named else []
+    commit.lands += [button] if button and button > (named or 0) else []
+    commit.method = _method(body, commit.lands, named)
+    if dependencies := _last(_DEPENDENCIES, body):
+        commit.dependencies = [int(n) for n in re.findall(f"#({NUMBER})", dependencies[1])]
+    if merge:  # the PR's title is the first line of the body
+        commit.title = words.strip().partition("\n")[0][: references.MAX_TITLE]
+    commit.revert = _revert(commit.title, words, names, trust_numbers=not exported)
+    return commit
+
+
+def _method(body: str, lands: list[int], named: int | None) -> str | None:
+    if _FROM_PHABRICATOR.search(body):
+        return "Phabricator"
+    if not lands:
+        return None
+    if lands != [named]:
+        return "merge button"
+    return "merge bot" if _BY_MERGE_BOT.search(body) else "ghstack land"
+
+
+def _bot_revert(line: re.Match[str]) -> Revert:
+    number = int(line["number"])
+    link = _COMMAND_LINK.search(line.string, line.start())
+    # The reason can span lines; the link to the command ends it.
+    reason = (
+        line["reason"] and line.string[line.start("reason") : link.start() if link else line.end()]
+    )
+    return Revert(
+        numbers=[number],
+        actor=line["actor"],
+        reason=one_line(reason or "") or None,
+        url=link["url"] if link else None,
+        via=int(link["number"]) if link and int(link["number"]) != number else None,
+    )
+
+
+def _revert(title: str, body: str, names: set[str], *, trust_numbers: bool) -> Revert | None:
+    stated = references.stated_reverts(title, body, names)
+    revert = Revert(numbers=(stated or [])[:_MAX_TARGETS] if trust_numbers else [])
+    # A squashed PR can list reverts of its own commits, so the title must agree.
+    if _UNDOES.match(title):
+        revert.oids = _REVERTED_OID.findall(body)[:_MAX_TARGETS]
+        revisions = " ".join(_REVERTED_REVISIONS.findall(f"{title}\n{body}"))
+        revert.revisions = re.findall("D[0-9]+", revisions)[:_MAX_TARGETS]
+    if quoted := references.reverted_title(title):
+        revert.title, number = references.split_number(quoted)
+        revert.quoted_number = number if trust_numbers and stated is None else None
+    return revert if revert != Revert() else None
+
+
+def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return next(reversed(list(pattern.finditer(text))), None)
+
+
+def _other_name(link: re.Match[str], names: set[str]) -> str | None:
+    parts = link.groupdict()
+    name = f"{parts['owner']}/{parts['name']}" if parts.get("owner") else parts["repository"]
+    return name.lower()[:200] if name and name.lower() not in names else None
+
+
+def _number(trailer: re.Match[str]) -> int:
+    return int(trailer["number"] or trailer["short"] or trailer["early"])

@@ -53,8 +53,7 @@ _GENERIC = re.compile(
     r"""\W*+(?:error\]|error:)?\W*+(?:
         (?:the\ )?(?:process|command|script|job|step|child_process|final\ attempt)\b.{0,200}?
             (?:exit|error)\ (?:code|status):?\ -?\w+
-      | .{0,40}?\b(?:exit(?:ed)?(?:\ with)?(?:\ error)?\ (?:code|status)|returned\ non-zero\ exit\ status)
-            :?\ -?[0-9]+
+      | .{0,40}?\bexit(?:ed)?(?:\ with)?(?:\ error)?\ (?:code|status):?\ -?[0-9]+
       | (?:the\ )?(?:operation|job|run|workflow)\ was\ cancell?ed.*
       | the\ (?:action|job|operation)\b.{0,200}?(?:timed\ out|exceeded\ the\ maximum).*
       | canceling\ since\ a\ higher\ priority.*

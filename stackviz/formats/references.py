@@ -5,19 +5,22 @@ import re
 from stackviz.formats.text import LINK, NUMBER, REPOSITORY
 from stackviz.snapshot import Record
 
+MAX_TITLE = 300  # more than GitHub allows
+
 _REFERENCE = re.compile(
     rf"(?:https?://[\w.:-]{{1,100}}/(?P<linked>{REPOSITORY})/pull/"
     rf"|(?<![\w./-])(?P<named>{REPOSITORY})#|(?<![\w&])#)(?P<number>{NUMBER})"
 )
 _ONE = rf"(?:https?://[\w.:/-]{{1,320}}?/pull/|(?:{REPOSITORY})?#){NUMBER}"
-_MANY = rf"{_ONE}(?:(?:,? and |,? |,){_ONE}){{0,50}}"
+_MANY = rf"{_ONE}(?:(?:,?\s(?:and|&)\s|, ?){_ONE}){{0,50}}"
 _RELAND = r"(?:re-?land(?:s|ing)?|re-?appl(?:y|ies|ying))"
 _FILLER = r"(?:[\s:(\]-]{1,4}(?:of|for|the|PR|pull request|attempt|version|v[0-9])\b){0,4}"
 _GAP = r"[\s:(\]-]{1,4}"
 
 # "To reland #5 we need this" is no reland, so the words must open a sentence or be "reland of".
 _SAYS_RELAND = re.compile(
-    rf"(?:(?:^\[?|[.:] |\bthis (?:PR |diff )?(?:is )?(?:an? )?){_RELAND}|\b{_RELAND} of\b)"
+    rf"(?:(?:^\[?|[.:] |\bthis (?:PR |diff )?(?:is )?(?:an? )?){_RELAND}"
+    rf"|\b{_RELAND} of\b|\band re-?lands)"
     rf"{_FILLER}{_GAP}(?P<targets>{_ONE})",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -26,20 +29,25 @@ _ORIGINAL = re.compile(
     rf"\b(?:original|previous|reverted) (?:PR|pull request)(?: is| was)?{_GAP}(?P<targets>{_ONE})",
     re.IGNORECASE,
 )
-_TAGS = r"(?:\[[^\[\]]{0,40}\] ?){0,5}"
+TAGS = r"(?:\[[^\[\]]{0,40}\] ?){0,5}"
 _QUOTED_REVERT = re.compile(
-    rf'{_TAGS}(?:(?:Revert|Back ?out):? "(?P<quoted>.*)"|Revert D[0-9]+: (?P<rest>.*))',
+    rf'{TAGS}(?:(?:Revert|Back ?out):? "(?P<quoted>.*)"|Revert D[0-9]+: (?P<rest>.*))',
     re.IGNORECASE,
 )
-_SAYS_REVERT = re.compile(
-    rf"^{_TAGS}(?:This (?:PR |commit )?)?(?:Revert(?:s|ing)?|Back ?out):? (?:PRs? )?"
+_TITLE_REVERTS = re.compile(
+    rf"^{TAGS}(?:Revert(?:s|ing)?|Back ?out):? (?:of |(?:\w{{1,30}} ){{0,2}}PRs? \(?)?"
     rf"(?P<targets>{_MANY})",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE,
+)
+_BODY_REVERTS = re.compile(
+    rf"^(?:[*-] |Summary: )?(?:Reverts|Revert of|This (?:PR |commit )?reverts)(?: PRs?)?:?\s"
+    rf"(?P<targets>{_MANY})",
+    re.MULTILINE,
 )
 _SUFFIX = re.compile(rf" ?\(#({NUMBER})\)$")
 _CARRIES = re.compile(rf"^ghstack PR number:\s++(?P<targets>{_ONE})", re.MULTILINE)
 _REVISION = re.compile(
-    r"Differential\sRevision\**:\**\s++\[?(?:https?://[\w./-]{1,100}/)?(D[0-9]{1,15})\b"
+    r"Differential\sRevision\**:\**\s++(?:https?://[\w./-]{1,100}/)?(D[0-9]{1,15})\b"
 )
 _NOT_OWN_WORDS = re.compile(r"^(?:>|•|\* (?:__->__ |\*\*)?#[0-9]).*", re.MULTILINE)
 
@@ -53,16 +61,29 @@ class References(Record, kw_only=True):
 
 def parse_references(title: str | None, body: str | None, names: set[str]) -> References:
     """`names` are the repository's own, in lower case: a PR elsewhere is no reference."""
-    title = (title or "")[:1000].strip()
-    body = _NOT_OWN_WORDS.sub("", (body or "").replace("\r", ""))
-    revisions = _REVISION.findall(body)
-    body = LINK.sub(lambda link: link["url"] if "/pull/" in link["url"] else link["text"], body)
+    title, body = (title or "")[:MAX_TITLE].strip(), own_words(body or "")
+    reverts = stated_reverts(title, body, names)
+    quoted_number = split_number(reverted_title(title) or "")[1]
     return References(
         reland_of=_reland_of(title, body, names),
-        carries=next(iter(_targets(_CARRIES, body, names)), None),
-        reverts=_reverts(title, body, names),
-        differential_revision=revisions[-1] if revisions else None,
+        carries=carried_pull(body, names),
+        reverts=[quoted_number] if reverts is None and quoted_number else reverts or [],
+        differential_revision=differential_revision(body),
     )
+
+
+def own_words(body: str) -> str:
+    """A body without quotations and stack rows, and with links to PRs as plain addresses."""
+    body = _NOT_OWN_WORDS.sub("", body.replace("\r", ""))
+    return LINK.sub(lambda link: link["url"] if "/pull/" in link["url"] else link["text"], body)
+
+
+def carried_pull(body: str, names: set[str]) -> int | None:
+    return next(iter(_targets(_CARRIES, body, names)), None)
+
+
+def differential_revision(body: str) -> str | None:
+    return next(reversed(_REVISION.findall(body)), None)
 
 
 def split_number(subject: str) -> tuple[str, int | None]:
@@ -74,17 +95,15 @@ def split_number(subject: str) -> tuple[str, int | None]:
 def reverted_title(title: str) -> str | None:
     """The title that a revert's own title quotes."""
     revert = _QUOTED_REVERT.match(title)
-    return revert and (revert["quoted"] or revert["rest"])
+    return (revert["quoted"] or revert["rest"]) if revert else None
 
 
-def _reverts(title: str, body: str, names: set[str]) -> list[int]:
-    if _SAYS_REVERT.search(body):
-        numbers = _targets(_SAYS_REVERT, body, names)
-    elif quoted := reverted_title(title):
-        numbers = [number] if (number := split_number(quoted)[1]) else []
-    else:
-        numbers = _targets(_SAYS_REVERT, title, names)
-    return list(dict.fromkeys(numbers))
+def stated_reverts(title: str, body: str, names: set[str]) -> list[int] | None:
+    """The PRs after the word "Reverts": none if they are elsewhere, None if it is not said."""
+    for pattern, text in ((_BODY_REVERTS, body), (_TITLE_REVERTS, title)):
+        if pattern.search(text):
+            return list(dict.fromkeys(_targets(pattern, text, names)))
+    return None
 
 
 def _reland_of(title: str, body: str, names: set[str]) -> int | None:
