@@ -90,7 +90,7 @@ class Event(Record, kw_only=True):
     flags: list[str] = []  # "force", "ignore-current", "rebase"
     checks: list[str] = []  # ignored by a merge, or that failed it
     follow_up: str | None = None  # the reverter's next comment
-    others: list[int] = []  # PRs reverted with this one; PRs that a change of shape concerns
+    others: list[int] = []  # PRs under a land, taken by a revert, or concerned by a move
     reland: bool = False
 
 
@@ -124,6 +124,7 @@ class Member(Record, kw_only=True):
     lane: int = 0  # 0 on the main line, more on a fork's side branches
     draft: bool = False
     approved: bool = False
+    asked: list[str] = []  # who still owes it a review, in lower case
     head_sha: str | None = None
     reland_of: int | None = None
 

@@ -44,8 +44,8 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
         return _blocker(node, "reverted", text, True, since=revert.at, inherited_from=along.number)
     text = "was reverted"
     text += f" by {revert.actor}" if revert.actor else ""
-    text += f" ({revert.revert_class})" if revert.revert_class else ""
-    text += f": “{words.clip(revert.reason)}”" if revert.reason else ""
+    if why := ": ".join(filter(None, [revert.revert_class, words.quote(revert.reason)])):
+        text += f" ({why})"
     return _blocker(node, "reverted", text, True, since=revert.at)
 
 
@@ -59,7 +59,7 @@ def merge_failed(node: Node, tree: Tree) -> Blocker | None:
     if message.problem == "ci" and message.checks:
         text = f"failed to merge on {_failed_jobs(message, node)}"
     else:
-        text = "failed to merge" + (f": “{words.clip(failure.reason)}”" if failure.reason else "")
+        text = "failed to merge" + (f" ({words.quote(failure.reason)})" if failure.reason else "")
     reasons = [message.problem or "other", *sorted(set(map(jobs.family, message.checks)))]
     return _blocker(node, "merge_failed", text, True, since=failure.at, reasons=reasons)
 
@@ -179,7 +179,7 @@ def incident(node: Node, tree: Tree) -> Blocker | None:
     return _blocker(
         node,
         "incident",
-        f"cannot merge during the incident “{words.clip(titles[0])}”",
+        f"cannot merge during the incident {words.quote(titles[0])}",
         True,
         actor=None,
         since=None,

@@ -79,6 +79,8 @@ class Judge:
         )
         for facts in pulls:
             yield from pairwise(facts.ancestry)
+            if land := self.histories.of[facts.number].last("landed"):
+                yield from pairwise([*land.others, facts.number])
             if lower := self._branch_under(facts):
                 yield lower, facts.number
         for facts in pulls:

@@ -22,6 +22,7 @@ _NOTES = {
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
     facts = node.facts
     tone, note = _look(node, tree) if node.state == "open" else _final_look(node, tree, histories)
+    asked = facts.pull.review_requests if node.blocker("review") and not facts.draft else []
     return Member(
         number=node.number,
         title=_title(node, tree),
@@ -35,6 +36,7 @@ def member(node: Node, tree: Tree, histories: Histories) -> Member:
         lane=node.seat.lane,
         draft=facts.draft,
         approved=node.approval.granted,
+        asked=[login.lower() for login in asked or []],
         head_sha=node.ci.sha,
         reland_of=facts.references.reland_of if facts.references else None,
     )

@@ -22,3 +22,7 @@ def pulls(numbers: Sequence[int]) -> str:
 def clip(text: str, length: int = 90) -> str:
     line = " ".join(text[: length * 4].split())
     return line.rstrip(".:") if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def quote(text: str | None) -> str:
+    return f"“{clip(text)}”" if text else ""

@@ -217,6 +217,7 @@ class TrunkCommit(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "oid"], name="one_commit")]
         indexes = [
+            models.Index(fields=["repository", "committed_at"]),
             models.Index(fields=["repository", "subject"]),
             models.Index(fields=["repository", "differential_revision"]),
         ]

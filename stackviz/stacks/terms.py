@@ -21,6 +21,7 @@ def words(text: str) -> list[str]:
 
 def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
     terms = {term for pull in pulls for term in _pull_terms(pull)}
+    terms.update(f"asked:{login}" for member in stack.pulls for login in member.asked)
     for blocker in stack.blockers:
         terms.add(f"blocker:{blocker.kind}")
         if blocker.actor and blocker.needs_action and stack.verdict == "blocked":
@@ -44,8 +45,6 @@ def _pull_terms(pull: PullAnswer) -> Iterator[str]:
     yield from (f"word:{word}" for word in words(pull.title or ""))
     if pull.state != "open":
         return
-    if any(blocker.kind == "review" for blocker in pull.blockers) and not pull.draft:
-        yield from (f"asked:{login}" for login in pull.review_requests)
     for cause in pull.ci.causes:
         if cause.blocking:
             yield from (f"word:{word}" for word in words(cause.text[:300]))

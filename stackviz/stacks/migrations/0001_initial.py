@@ -214,6 +214,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='trunkcommit',
+            index=models.Index(fields=['repository', 'committed_at'], name='stacks_trun_reposit_b15590_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='trunkcommit',
             index=models.Index(fields=['repository', 'subject'], name='stacks_trun_reposit_42e9b9_idx'),
         ),
         migrations.AddIndex(
