@@ -65,7 +65,9 @@ class Person(AbstractBaseUser):
         return not names.isdisjoint([f"id:{self.github_id}", *self.claimed_logins])
 
     def has_access(self, repository: Repository) -> bool:
-        return self.is_local or not repository.restricted or repository.pk in self.readable
+        if self.is_local or not repository.restricted or repository.pk in self.readable:
+            return True
+        return self.is_admin and repository.github_id is None  # imported, or only just followed
 
 
 class SignInLink(models.Model):

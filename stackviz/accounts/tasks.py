@@ -1,6 +1,11 @@
 from celery import shared_task
+from django.conf import settings
+
+from stackviz.accounts import checks, rosters
 
 
 @shared_task
 def sweep() -> None:
-    pass
+    if settings.HOSTED:
+        checks.recheck_due()
+    rosters.refresh_due()

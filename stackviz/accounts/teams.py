@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from django.db.models import F
 from django.utils import timezone
 from django.utils.text import slugify
 
@@ -45,6 +46,10 @@ def require(name: str) -> Team:
     raise UserError(f"There is no team {name!r}. Make it with `stackviz team NAME LOGIN...`.")
 
 
+def split_logins(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
 def parse_login(text: str) -> str:
     if match := _LOGIN.fullmatch(text.strip()):
         return match[1].lower()
@@ -65,7 +70,17 @@ def save(team: Team, name: str, logins: Iterable[str] = (), github_team: str = "
     else:
         _list(team, logins)
     team.save()
+    redraw_boards()
     return team
+
+
+def delete(team: Team) -> None:
+    team.delete()
+    redraw_boards()
+
+
+def redraw_boards() -> None:
+    Repository.objects.update(version=F("version") + 1)
 
 
 def _link(team: Team, github_team: str) -> None:

@@ -7,18 +7,16 @@ from django.utils.functional import cached_property
 from stackviz.accounts.models import Person
 from stackviz.sources import demo
 from stackviz.stacks.models import Repository
+from stackviz.sync.requests import token_owner
+
+UNRESTRICTED = Q(private=False, private_imports=False)
 
 
 def login_of(person: Person | None) -> str:
     """The GitHub login behind a person, or behind a local visitor. It may be unknown."""
-    try:  # TEMPORARY
-        from stackviz.sync.requests import token_owner
-    except ImportError:
-        return ""
-
     if person and not person.is_local:
         return person.login
-    return "" if settings.HOSTED else token_owner() or ""
+    return "" if settings.HOSTED else token_owner()
 
 
 class Viewer:
@@ -53,6 +51,8 @@ class Viewer:
         granted = Q((f"{prefix}id__in", self.user.readable if self.user else []))
         if settings.HOSTED and not self.user:
             return granted
+        if self.is_admin:
+            granted |= Q((f"{prefix}github_id", None))
         return granted | Q((f"{prefix}private", False), (f"{prefix}private_imports", False))
 
     def repositories(self) -> list[Repository]:

@@ -44,6 +44,11 @@ class Channel(models.Model):
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.label}".strip()
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether anyone but its owner may read it."""
+        return self.kind != self.Kind.INBOX and self.target != self.owner.email.lower()
+
 
 class Subscription(models.Model):
     """A channel hears of the stacks that pass every filter that is set."""
@@ -55,11 +60,18 @@ class Subscription(models.Model):
 
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="subscriptions")
     scope = models.CharField(max_length=10, choices=Scope, default=Scope.ALL)
-    repository = models.ForeignKey(Repository, models.CASCADE, null=True)
-    repository_key = models.CharField(max_length=200, default="")  # named before it was stored
+    repository_key = models.CharField(max_length=200, default="")  # it may not be stored yet
     team = models.ForeignKey(Team, models.CASCADE, null=True)
     author = models.CharField(max_length=100, default="")  # lower case
     events = models.JSONField(default=every_event)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        stacks = f"Team {self.team.name}" if self.team else self.get_scope_display()
+        by = f" by {self.author}" if self.author else ""
+        return stacks + by + (f" in {self.repository_key}" if self.repository_key else "")
 
 
 class Watch(models.Model):

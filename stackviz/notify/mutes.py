@@ -1,12 +1,18 @@
-"""Muted and snoozed stacks."""
+"""Watching, muting and snoozing single stacks."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from stackviz.notify.models import Mute
+from stackviz.accounts.models import Person
+from stackviz.notify.models import Mute, Watch
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository, Stack
+from stackviz.stacks.signals import StackChange
 
 
 def active() -> QuerySet[Mute]:
@@ -19,3 +25,60 @@ def notes_for(stack_ids: Iterable[int]) -> dict[int, list[Mute]]:
     for mute in active().filter(stack__in=stack_ids).exclude(note="").order_by("pk"):
         notes[mute.stack_id].append(mute)
     return dict(notes)
+
+
+@transaction.atomic
+def watch(person: Person, stack: Stack) -> None:
+    unmute(person, stack)
+    Watch.objects.get_or_create(person=person, stack=stack)
+
+
+@transaction.atomic
+def unwatch(person: Person, stack: Stack) -> None:
+    _redraw(stack)
+    Watch.objects.filter(person=person, stack=stack).delete()
+
+
+@transaction.atomic
+def mute(person: Person, stack: Stack, by: str, note: str, length: timedelta | None) -> None:
+    _redraw(stack)
+    fields = {"by": by, "note": note, "until": timezone.now() + length if length else None}
+    Mute.objects.update_or_create(person=person, stack=stack, defaults=fields)
+
+
+@transaction.atomic
+def unmute(person: Person, stack: Stack) -> None:
+    _redraw(stack)
+    Mute.objects.filter(person=person, stack=stack).delete()
+
+
+def end_snoozes() -> None:
+    for ended in Mute.objects.filter(until__lte=timezone.now()).select_related("person", "stack"):
+        unmute(ended.person, ended.stack)
+
+
+def _redraw(stack: Stack) -> None:
+    """Make open pages and cached rows notice."""
+    version = repositories.lock(stack.repository).version + 1
+    Repository.objects.filter(pk=stack.repository_id).update(version=version)
+    Stack.objects.filter(pk=stack.pk).update(version=version)
+
+
+def follow_reshaping(changes: list[StackChange]) -> None:
+    """Copy watches and mutes to the stack that absorbed theirs, or that split off from it."""
+    came_from = {m.number: c.stack.pk for c in changes if c.before for m in c.before.pulls}
+    heirs = defaultdict(set)
+    for change in changes:
+        split_off = [] if change.before else change.after.pulls
+        sources = [came_from[member.number] for member in split_off if member.number in came_from]
+        for source in (*change.absorbed, *sources):
+            heirs[source].add(change.stack.pk)
+    if not heirs:
+        return
+    for model in (Watch, Mute):
+        copies = [
+            model(**row | {"id": None, "stack_id": heir})
+            for row in model._default_manager.filter(stack__in=heirs).values()
+            for heir in heirs[row["stack_id"]]
+        ]
+        model._default_manager.bulk_create(copies, ignore_conflicts=True)

@@ -1,3 +1,16 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.notify.views import inbox, settings, stack
+
+urlpatterns = [
+    path("-/inbox", inbox.inbox, name="inbox"),
+    path("-/inbox/<int:id>", inbox.open_message, name="open-message"),
+    path("-/inbox/<int:id>/read", inbox.mark_read, name="mark-read"),
+    path("-/notifications", settings.page, name="notifications"),
+    path("-/channels", settings.add_channel, name="add-channel"),
+    path("-/channels/<int:id>", settings.change_channel, name="change-channel"),
+    path("-/channels/<int:id>/subscriptions", settings.add_subscription, name="add-subscription"),
+    path("-/subscriptions/<int:id>", settings.change_subscription, name="change-subscription"),
+    path("-/unsubscribe", settings.unsubscribe, name="unsubscribe"),
+    path("<owner>/<repo>/stack/<int:id>/attention", stack.change, name="stack-attention"),
+]

@@ -1,4 +1,4 @@
-"""Who may come in: this machine's users, or with an OAuth client, people who sign in with GitHub."""
+"""Who may come in: this machine's users, or people who sign in with GitHub."""
 
 from urllib.parse import urlsplit
 
@@ -33,12 +33,13 @@ if HOSTED and not (OAUTH_CLIENT_ID and OAUTH_CLIENT_SECRET and SITE_URL):
     )
 if HOSTED and not (ALLOWED_ORGS or ALLOWED_LOGINS or ADMIN_LOGINS):
     raise ImproperlyConfigured(
-        "Nobody could sign in. Set STACKVIZ_ALLOWED_ORGS, STACKVIZ_ALLOWED_LOGINS or STACKVIZ_ADMINS."
+        "Nobody could sign in. Set STACKVIZ_ALLOWED_ORGS or STACKVIZ_ALLOWED_LOGINS."
     )
 
 # Loaded only when hosted, since it would slow every command's start.
 ALLAUTH_APPS = ["allauth", "allauth.account", "allauth.socialaccount"]
 ALLAUTH_MIDDLEWARE = ["allauth.account.middleware.AccountMiddleware"]
+SOCIALACCOUNT_ADAPTER = "stackviz.accounts.oauth.Errors"
 
 INSTALLED_APPS = [*base.INSTALLED_APPS, *(ALLAUTH_APPS if HOSTED else [])]
 MIDDLEWARE = [

@@ -1,0 +1,99 @@
+"""GitHub sign-in. allauth runs the OAuth exchange; who gets in is decided here."""
+
+from typing import Any, NoReturn
+
+import httpx
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.models import SocialApp
+from allauth.socialaccount.providers.github.provider import GitHubProvider
+from allauth.socialaccount.providers.oauth2.views import OAuth2Adapter, OAuth2CallbackView
+from django.conf import settings
+from django.contrib import auth
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from stackviz.accounts import checks
+from stackviz.accounts.models import Person
+from stackviz.accounts.viewer import UNRESTRICTED
+from stackviz.stacks.models import Repository
+
+_DESTINATION = "after_sign_in"
+_UNFINISHED = "Signing in with GitHub did not finish. Try again."
+
+
+def _refusal(request: HttpRequest, problem: str) -> ImmediateHttpResponse:
+    context = {"hosted": True, "problem": problem, "next": request.session.get(_DESTINATION)}
+    return ImmediateHttpResponse(render(request, "accounts/sign_in.html", context, status=403))
+
+
+class Errors(DefaultSocialAccountAdapter):
+    def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
+        raise _refusal(request, _UNFINISHED)
+
+
+class Exchange(OAuth2Adapter):
+    provider_id = "github"
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request)
+        self.authorize_url = f"{settings.GITHUB_WEB_URL}/login/oauth/authorize"
+        self.access_token_url = checks.token_url()
+
+    def get_provider(self) -> GitHubProvider:
+        app = SocialApp(
+            provider="github",
+            client_id=settings.OAUTH_CLIENT_ID,
+            secret=settings.OAUTH_CLIENT_SECRET,
+            settings={"oauth_pkce_enabled": True},
+        )
+        provider = GitHubProvider(self.request, app)
+        provider.oauth2_adapter_class = Exchange
+        return provider
+
+    def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
+        return settings.SITE_URL + reverse("github-callback")
+
+    def complete_login(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
+        try:
+            with checks.connect() as http:
+                person = _admit(http, kwargs["response"])
+        except checks.NoAnswer:
+            raise _refusal(request, _UNFINISHED) from None
+        except checks.Revoked:
+            problem = "That GitHub account has no access here. Ask this server's administrator."
+            raise _refusal(request, problem) from None
+        destination = request.session.pop(_DESTINATION, "/")
+        auth.login(request, person)
+        raise ImmediateHttpResponse(redirect(destination))
+
+
+def start(request: HttpRequest, destination: str) -> HttpResponse:
+    request.session[_DESTINATION] = destination
+    # GitHub has no narrower scope that shows private repositories, so ask only when there are any.
+    private = ["repo"] if Repository.objects.exclude(UNRESTRICTED).exists() else []
+    scope = ["read:org", "user:email", *private]
+    return Exchange(request).get_provider().redirect(request, "login", scope=scope)
+
+
+finish = OAuth2CallbackView.adapter_view(Exchange)
+
+
+def _admit(http: httpx.Client, grant: dict[str, Any]) -> Person:
+    token = grant["access_token"]
+    profile = checks.get(http, token, "/user")
+    if not profile:
+        raise checks.NoAnswer
+    known = Person.objects.filter(github_id=profile["id"]).first()
+    person = known or Person(github_id=profile["id"])
+    person.sealed_tokens = checks.seal(grant)
+    login = profile["login"].lower()
+    if not any(login in taken for taken in Person.objects.values_list("claimed_logins", flat=True)):
+        person.claimed_logins.append(login)
+    checks.ask(http, person)
+    verified = [each for each in checks.get(http, token, "/user/emails") or [] if each["verified"]]
+    verified.sort(key=lambda each: not each["primary"])
+    person.email = verified[0]["email"] if verified else ""
+    person.save()
+    return person

@@ -1,0 +1,63 @@
+"""Addressing settled news: one message for each channel that wants it and may have it."""
+
+import hashlib
+from collections import defaultdict
+
+import msgspec
+from msgspec.structs import replace
+
+from stackviz.accounts import address
+from stackviz.notify import wording
+from stackviz.notify.audience import Audience
+from stackviz.notify.models import Channel, Message
+from stackviz.notify.notice import Notice
+from stackviz.stacks import public
+from stackviz.stacks.models import Repository, Stack
+
+Item = tuple[Stack, Notice]
+
+
+def post(repository: Repository, items: list[Item]) -> None:
+    if not items:
+        return
+    audience = Audience(repository, [stack.pk for stack, _ in items])
+    messages = []
+    incidents: dict[tuple[Channel, str, bool], list[Item]] = defaultdict(list)
+    for stack, notice in items:
+        notice.repo = repository.name
+        notice.path = f"/{repository.name}/pull/{notice.pull}"
+        for channel, wanted in audience.of(stack).items():
+            if not (events := [event for event in notice.events if event in wanted]):
+                continue
+            heard = replace(notice, events=events)
+            if notice.incident:
+                incidents[channel, notice.incident, "blocked" in events].append((stack, heard))
+            else:
+                messages.append(_message(channel, repository, stack, heard))
+    for (channel, incident, began), alike in incidents.items():
+        topic = hashlib.sha256(incident.encode()).hexdigest()
+        if _last_said_began(channel, repository, topic) != began:
+            digest = wording.incident_digest([notice for _, notice in alike])
+            messages.append(_message(channel, repository, alike[0][0], digest, topic))
+    Message.objects.bulk_create(messages)
+
+
+def _last_said_began(channel: Channel, repository: Repository, topic: str) -> bool | None:
+    last = channel.messages.filter(repository=repository, topic=topic).order_by("pk").last()
+    return last and last.notice.event == "blocked"
+
+
+def _message(
+    channel: Channel, repository: Repository, stack: Stack, notice: Notice, topic: str = ""
+) -> Message:
+    message = Message(
+        channel=channel,
+        repository=repository,
+        state=Message.State.UNREAD if channel.kind == Channel.Kind.INBOX else Message.State.WAITING,
+        topic=topic,
+        notice_json=msgspec.json.encode(notice).decode(),
+    )
+    if channel.kind == Channel.Kind.WEBHOOK:
+        shown = public.stack(stack, repository.name, address.site())
+        message.stack_json = msgspec.json.encode(shown).decode()
+    return message
