@@ -6,6 +6,7 @@ Every key is always present, and a value that is not known is null.
 from datetime import datetime
 
 import msgspec
+from django.db.models import QuerySet
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -179,6 +180,23 @@ class Pull(Struct):
     pushes: list[Push]
 
 
+class Repository(Struct):
+    """A stored repository, and how fresh its data is."""
+
+    name: str
+    followed: bool
+    demo: bool
+    restricted: bool
+    synced_at: datetime | None
+    sync_error: str | None
+
+
+def repository(row: models.Repository) -> Repository:
+    return Repository(
+        row.name, row.followed, row.demo, row.restricted, row.synced_at, row.sync_error or None
+    )
+
+
 def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
     """`site` is the app's address, without a final slash. With none, `url` is a path."""
     fields = asdict(row.answer) | {
@@ -188,6 +206,12 @@ def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
         "incidents": [incident.title for incident in row.answer.incidents],
     }
     return msgspec.convert(fields, Stack, from_attributes=True)
+
+
+def pulls(row: models.Repository) -> QuerySet[models.PullRequest]:
+    """The PRs that have an answer, with only the columns that `pull` reads."""
+    answered = models.PullRequest.objects.filter(repository=row).exclude(answer_json="")
+    return answered.only("number", "stack", "answer_json")
 
 
 def pull(row: models.PullRequest, repo: str, site: str = "") -> Pull:

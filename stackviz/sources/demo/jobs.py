@@ -22,7 +22,7 @@ CLUSTER = shards("pull / linux-cuda12.8-py3.12", "distributed", 2, "linux.g6.12x
 MACOS = shards("trunk / macos-py3.12-arm64", "metal", 2, "macos-m2-15")
 WINDOWS = shards("trunk / win-msvc17-py3.12", "default", 3, "windows.4xlarge")
 ROCM = shards("trunk / linux-rocm6.4-py3.12", "default", 6, "linux.rocm.gpu")
-EVERY_PUSH = ["EasyCLA", LINT, LABELS, BUILD, *CPU, *CUDA, *CLUSTER, *MACOS, *WINDOWS, *ROCM]
+EVERY_PUSH = ["EasyCLA", LINT, LABELS, BUILD, *CPU, *CUDA, *CLUSTER, *WINDOWS, *ROCM, *MACOS]
 
 MODELS = shards("perf / linux-cuda12.8-a100", "models", 10, "linux.a100")
 KERNELS = shards("perf / linux-cuda12.8-a100", "kernels, unstable", 9, "linux.a100")

@@ -164,6 +164,7 @@ def _merges(world: World) -> None:
         "[decomp] Delete the hand-written norm lowerings",
     ).submit(96, [], [], noise, BROKEN_ROCM)
     norms.part(0, 3).review(70, VIEWER).merge(13).merge_fails(11, jobs.MACOS)
+    norms.pulls[2].pushes[-1].running = len(jobs.MACOS)  # they are being run again
     norms.part(3).set(asked=["oskar"])
 
     world.stack("amara", 27, "[runtime] Name the threads of the launch queue").submit(
@@ -212,7 +213,7 @@ def _reviews(world: World) -> None:
 
 
 def _shapes(world: World) -> None:
-    titles = [f"[ops] Port {name} to the new lowering API" for name in _OPERATORS.split()]
+    titles = [f"[ops] Port {name}() to the new lowering API" for name in _OPERATORS.split()]
     ports = world.stack("priya", 210, *titles).submit(210)
     ports.part(0, 14).review(160, "oskar")
     ports.part(14).set(asked=["oskar"])

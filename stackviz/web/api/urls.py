@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.web.api.views import api
+
+urlpatterns = [path("api/v1/", api.urls)]

@@ -1,0 +1,43 @@
+"""Writing to a terminal or a pipe. Whatever came from GitHub stays plain text."""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import IO, cast
+
+import msgspec
+from django.core.management.base import OutputWrapper
+
+from stackviz.web.reports.text import printable
+
+# A line is a list of pieces, each bare or with the name of a tone, a verdict or a rich style.
+Line = list[str | tuple[str, str]]
+
+_COLOURS = {
+    "red": ("blocked", "reverted"),
+    "green": ("ready", "passing"),
+    "yellow": ("pending",),
+    "magenta": ("landing", "landed"),
+    "dim": ("inherited", "failing", "unknown", "closed", "draft", "waiting"),
+}
+_STYLES = {name: colour for colour, names in _COLOURS.items() for name in names}
+
+
+def write_json(out: OutputWrapper, value: object) -> None:
+    # The json module escapes all but ASCII, and with it every code that a terminal would obey.
+    out.write(msgspec.json.format(json.dumps(msgspec.to_builtins(value))))
+
+
+def write_lines(out: OutputWrapper, lines: Iterable[Line]) -> None:
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+
+    colours = None if os.environ.get("NO_COLOR") else "auto"
+    console = Console(file=cast(IO[str], out), color_system=colours)  # type: ignore[arg-type]
+    segments = []
+    for line in lines:
+        for piece in line:
+            text, style = (piece, "none") if isinstance(piece, str) else piece
+            segments.append(Segment(printable(text), console.get_style(_STYLES.get(style, style))))
+        segments.append(Segment.line())
+    console.print(Segments(segments), crop=False)

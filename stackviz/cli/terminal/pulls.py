@@ -1,0 +1,89 @@
+"""One PR in full."""
+
+from collections.abc import Iterator
+
+from stackviz.cli.terminal.output import Line
+from stackviz.rules.answers import CI, Cause, Event, PullAnswer
+from stackviz.web.reports.text import describe, numbers
+
+
+def pull_lines(pull: PullAnswer) -> Iterator[Line]:
+    yield [(f"#{pull.number} {pull.title or '(only named by another PR)'}", "bold")]
+    yield [" · ".join(_facts(pull))]
+    if pull.blockers:
+        yield from ([], [("Blockers", "bold")])
+    for blocker in pull.blockers:
+        tone = "blocked" if blocker.needs_action and not blocker.inherited_from else "none"
+        actor = f" ({blocker.actor})" if blocker.actor else ""
+        yield [(f"  #{blocker.pull} {blocker.text}", tone), (actor, "dim")]
+    yield []
+    yield from _ci(pull.number, pull.ci)
+    if pull.events:
+        yield from ([], [("History", "bold")])
+    for event in pull.events:
+        yield from _event(event)
+    yield []
+
+
+def _facts(pull: PullAnswer) -> Iterator[str]:
+    yield "draft" if pull.draft and pull.state == "open" else pull.state
+    facts = {
+        "by {}": pull.author,
+        "on #{}": pull.parent,
+        "landing through #{}": pull.landing_through,
+        "reland of #{}": pull.reland_of,
+        "relanded as {}": numbers(pull.relanded_as),
+        "sits on #{}, which was reverted": pull.reverted_parent,
+        "approved by {}": ", ".join(pull.approvers),
+        "{}": pull.differential_revision,
+    }
+    yield from (wording.format(value) for wording, value in facts.items() if value)
+
+
+def _ci(number: int, ci: CI) -> Iterator[Line]:
+    counts = {"failed": len(ci.failures), "running": ci.pending, "passed": ci.passed}
+    details = [f"{count} {word}" for word, count in counts.items() if count]
+    if ci.sha:
+        details.append(f"commit {ci.sha[:7]}")
+    yield [
+        ("CI ", "bold"),
+        (ci.state, "blocked" if ci.state == "failing" else ci.state),
+        (f"  {', '.join(details)}".rstrip(), "dim"),
+    ]
+    if ci.note:
+        yield [(f"  {ci.note}", "dim")]
+    for incident in ci.incidents:
+        yield [("  Incident: ", "pending"), incident.title]
+    categories = {failure.job: failure.category.replace("_", " ") for failure in ci.failures}
+    for cause in ci.causes:
+        own = cause.blocking and cause.origin in (None, number)
+        notes = ", ".join(_cause_notes(number, cause))
+        yield [(f"  ✕ {cause.text}", "blocked" if own else "none"), (f"  {notes}".rstrip(), "dim")]
+        for job in cause.jobs:
+            yield [(f"      {job}  {categories.get(job, '')}", "dim")]
+        if cause.reproduce and cause.blocking:
+            yield [("      Reproduce: ", "dim"), cause.reproduce]
+    for fixed in ci.fixed:
+        yield [(f"  ✓ {fixed}", "passing"), ("  fixed by the last push", "dim")]
+
+
+def _cause_notes(number: int, cause: Cause) -> Iterator[str]:
+    if not cause.blocking:
+        yield "does not block"
+    elif cause.origin and cause.origin != number:
+        yield f"{'inherits from' if cause.origin_certain else 'also fails on'} #{cause.origin}"
+    elif cause.origin_certain:
+        yield "starts here"
+    if cause.infra:
+        yield "likely infra"
+    if cause.fixed_by:
+        yield f"fixed by #{cause.fixed_by} above"
+
+
+def _event(event: Event) -> Iterator[Line]:
+    when = f"{event.at:%Y-%m-%d %H:%M} UTC" if event.at else "undated"
+    tone = event.kind if event.kind in ("landed", "reverted") else "none"
+    yield [(f"  {when:<22}", "dim"), (describe(event), tone)]
+    for detail in (event.others and f"With {numbers(event.others)}", event.follow_up):
+        if detail:
+            yield [(f"{'':24}{detail}", "dim")]

@@ -1,0 +1,163 @@
+"""A stack as a Graphviz graph: DOT, an SVG file that stands alone, and SVG for the page."""
+
+import threading
+from collections.abc import Iterable
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import graphviz
+import pygraphviz
+from django.conf import settings
+
+from stackviz.formats.text import one_line
+from stackviz.rules.answers import Member, PullAnswer, StackAnswer
+from stackviz.web.reports.text import printable
+from stackviz.web.templatetags.ui import LOOKS
+
+# Graphviz keeps global state, and aborts the process when two threads use it.
+_GRAPHVIZ = threading.Lock()
+
+_ROOMY_UP_TO = 12  # deeper stacks get one line a PR
+_TITLE_LENGTH = 46
+_GREY = "#59636e"
+_COLOURS = {
+    ("#cf222e", "#fff5f4"): ("blocked", "reverted"),
+    ("#1a7f37", "#effcf2"): ("passing",),
+    ("#9a6700", "#fffbe6"): ("pending",),
+    ("#8250df", "#faf6ff"): ("landing", "landed"),
+}
+_PAINT = {tone: colours for colours, tones in _COLOURS.items() for tone in tones}
+
+
+def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: str) -> str:
+    """`pull_url` is the address of a PR without its number."""
+    roomy = len(stack.pulls) <= _ROOMY_UP_TO
+    font = {"fontname": "Helvetica", "fontsize": "13", "fontcolor": "#1f2328"}
+    graph = graphviz.Digraph(
+        "stack",
+        graph_attr={**font, "ranksep": "0.32" if roomy else "0.16", "nodesep": "0.3", "pad": "0.1"},
+        node_attr={**font, "shape": "box", "style": "rounded,filled", "height": "0.4"},
+        edge_attr={**font, "fontsize": "12", "color": _GREY, "arrowsize": "0.6"},
+    )
+    graph.attr("node", color=_GREY, fillcolor="#f6f8fa")
+    graph.node("trunk", _escape(trunk), group="0", **{"class": "trunk"})
+    with graph.subgraph(name="cluster_landable") as landable:
+        landable.attr(label="Can land now", labeljust="l", fontsize="12", fontcolor="#1a7f37")
+        landable.attr(style="rounded,dashed", color="#1a7f37")
+        for member in stack.pulls:
+            _add_node(
+                landable if member.number in stack.landable else graph, member, pull_url, roomy
+            )
+    for member in stack.pulls:
+        graph.edge(
+            f"pr{member.number}",
+            f"pr{member.under}" if member.under else "trunk",
+            style="dashed" if stack.order_inferred and member.under else "solid",
+        )
+    _add_relands(graph, list(pulls), pull_url)
+    return graph.source
+
+
+def _escape(text: str) -> str:
+    return graphviz.escape(printable(text).replace("&", "&amp;"))
+
+
+def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, roomy: bool) -> None:
+    title = one_line(member.title or "Not seen yet", _TITLE_LENGTH)
+    state = one_line(member.note or LOOKS[member.tone][1], _TITLE_LENGTH - 8)
+    lines = (
+        [f"#{member.number} · {state}", title] if roomy else [f"#{member.number} {title} · {state}"]
+    )
+    stroke, fill = _PAINT.get(member.tone, (_GREY, "#f6f8fa"))
+    graph.node(
+        f"pr{member.number}",
+        "".join(rf"{_escape(line)}\l" for line in lines),
+        href=f"{pull_url}{member.number}",
+        tooltip=f"#{member.number}",
+        color=stroke,
+        fillcolor=fill,
+        width="4.7" if roomy else "7.6",
+        margin="0.45,0.14" if roomy else "0.45,0.05",
+        group=str(member.lane),
+        **{"class": member.tone},
+    )
+
+
+def _add_relands(graph: graphviz.Digraph, pulls: list[PullAnswer], pull_url: str) -> None:
+    """Each edge runs from a reland to the PR that it brings back, which may be itself."""
+    members = {pull.number for pull in pulls}
+    edges = {(pull.number, pull.reland_of) for pull in pulls if pull.reland_of}
+    edges |= {(reland, pull.number) for pull in pulls for reland in pull.relanded_as}
+    edges |= {(p.number, p.number) for p in pulls if any(event.reland for event in p.events)} - {
+        (reland, reland) for reland, _ in edges
+    }
+    for reland, original in sorted(edges):
+        for number in {reland, original} - members:
+            graph.node(
+                f"pr{number}",
+                f"#{number}",
+                href=f"{pull_url}{number}",
+                style="rounded,dashed,filled",
+                **{"class": "outside"},
+            )
+        graph.edge(
+            f"pr{reland}",
+            f"pr{original}",
+            " relanded" if reland == original else " reland of ",
+            style="dashed",
+            color="#8250df",
+            fontcolor="#8250df",
+            constraint=str(not {reland, original} <= members).lower(),
+            **{"class": "reland"},
+        )
+
+
+def svg(source: str) -> bytes:
+    with _GRAPHVIZ:
+        graph = pygraphviz.AGraph(string=source)
+        try:
+            return graph.draw(format="svg", prog="dot")
+        finally:
+            graph.close()
+
+
+def inline(source: str, stack: StackAnswer) -> str:
+    """SVG that the stylesheet themes, and whose links fill the pane."""
+    root = ElementTree.fromstring(svg(source))
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        element.attrib = {_local(name): value for name, value in element.attrib.items()}
+    for group in root.iter("g"):
+        group.attrib.pop("id", None)
+        group[:] = [child for child in group if child.tag != "title"]
+    members = {str(member.number): member for member in stack.pulls}
+    for link in root.findall(".//a"):
+        link.attrib.pop("title", None)
+        if member := members.get(link.attrib["href"].rpartition("/")[2]):
+            _dress(link, member)
+    root[0][:] = sorted(root[0], key=_reading_order)
+    root.attrib |= {name: root.attrib[name].removesuffix("pt") for name in ("width", "height")}
+    root.attrib |= {"role": "group", "aria-label": "The stack as a graph"}
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _dress(link: Element, member: Member) -> None:
+    link.attrib |= {"id": f"node-{member.number}", "data-pull": str(member.number), "data-row": ""}
+    text = link.findall("text")[0]
+    place = {
+        "x": f"{float(text.attrib['x']) - 22:.1f}",
+        "y": f"{float(text.attrib['y']) - 12.5:.1f}",
+    }
+    icon = f"{settings.STATIC_URL}vendor/octicons.svg#{LOOKS[member.tone][0]}"
+    SubElement(link, "use", place, href=icon, width="16", height="16")
+    SubElement(link, "title").text = printable(f"#{member.number} {member.title or ''}")
+
+
+def _reading_order(group: Element) -> tuple[bool, float]:
+    """Links come last and from the top down, which is how Tab and j walk them."""
+    text = group.find(".//a/text")
+    return (False, 0) if text is None else (True, float(text.attrib["y"]))

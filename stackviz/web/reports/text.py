@@ -1,0 +1,28 @@
+"""Wording and cleaning shared by drawings, Markdown and the terminal."""
+
+import re
+
+from stackviz.rules.answers import Event
+
+# Controls, line breaks, direction overrides, and what XML forbids.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def numbers(pulls: list[int]) -> str:
+    return ", ".join(f"#{number}" for number in pulls)
+
+
+def describe(event: Event) -> str:
+    """An event in one line: "Reverted by sam (nosignal): broke the build"."""
+    words = "Relanded" if event.reland else event.kind.replace("_", " ").capitalize()
+    if event.actor:
+        words += f" by {event.actor}"
+    if notes := [*filter(None, [event.revert_class]), *event.flags, *["inferred"] * event.inferred]:
+        words += f" ({', '.join(notes)})"
+    return f"{words}: {event.reason}" if event.reason else words

@@ -1,0 +1,60 @@
+"""Where open stacks wait, and for how long."""
+
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from stackviz.stacks.models import Stack
+from stackviz.web.reports import charts
+
+PLACES = {
+    "review": ("Review", "for a reviewer"),
+    "ci": ("CI", "running or failing"),
+    "merge": ("Merge", "ready, running or failed"),
+    "revert": ("Revert", "to be mended and relanded"),
+    "author": ("Author", "for changes or a rebase"),
+}
+_LONGEST = 10
+
+
+class Place(NamedTuple):
+    key: str
+    name: str
+    meaning: str
+    stacks: int
+    median: float | None
+    longest: float | None
+    bars: list[charts.Bar]
+
+
+def waiting(stacks: QuerySet[Stack]) -> QuerySet[Stack]:
+    """Drafts wait for nobody."""
+    return stacks.exclude(verdict="draft").filter(waits_on__in=PLACES).order_by("since", "id")
+
+
+def places(stacks: QuerySet[Stack]) -> list[Place]:
+    now = timezone.now()
+    seconds = defaultdict(list)
+    for place, since in stacks.order_by().values_list("waits_on", "since"):
+        seconds[place].append((now - since).total_seconds())
+    most = max(map(len, seconds.values()), default=0)
+    return [
+        Place(
+            key,
+            *words,
+            stacks=len(seconds[key]),
+            median=median(seconds[key]) if seconds[key] else None,
+            longest=max(seconds[key], default=None),
+            bars=charts.stacked(charts.by_band(seconds[key]), most),
+        )
+        for key, words in PLACES.items()
+    ]
+
+
+def longest(stacks: QuerySet[Stack], *, blocked: bool) -> list[tuple[Stack, str]]:
+    """Each with the name of its wait."""
+    found = stacks.filter(verdict="blocked") if blocked else stacks.exclude(verdict="blocked")
+    return [(stack, PLACES[stack.waits_on][0]) for stack in found[:_LONGEST]]
