@@ -1,0 +1,185 @@
+"""Snapshots from the output of `gh pr view --json` and `gh pr list --json`."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+
+from stackviz.errors import UserError
+from stackviz.formats.text import PULL_URL
+from stackviz.snapshot import Comment, PullSnapshot, Review
+from stackviz.sources.checks import Run, summarize_checks
+from stackviz.sources.files import gh_shapes as gh
+
+_CURE = "Save it again with `gh pr view --json` or `gh pr list --json`."
+_GH_PAGE = 100  # `gh` cuts lists of files and commits here, and does not say so
+_PULL_URL = re.compile(PULL_URL)
+_COMMENT_ID = re.compile(r"#issuecomment-([0-9]{1,18})$")
+_BETWEEN_PULLS = re.compile(r"[\s,\[\]]*+")
+# No database stores NUL or half a surrogate pair. The group holds the escapes that are fine.
+_UNSTORABLE = re.compile(
+    r"\\(?:(\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|u0000|ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def read_pulls(text: str) -> Iterator[tuple[str | None, PullSnapshot] | UserError]:
+    """Each PR with the repository in its `url`, or why it is unusable. Bad syntax raises."""
+    text = _UNSTORABLE.sub(lambda escape: escape[0] if escape[1] else r"\ufffd", text)
+    for index, value in enumerate(_values(text), 1):
+        try:
+            yield _read_pull(msgspec.convert(value, gh.Pull))
+        except ValueError as error:  # msgspec's errors are of this kind too
+            yield UserError(f"Entry {index} is not a PR: {error}. {_CURE}")
+
+
+def _values(text: str) -> Iterator[Any]:
+    """The objects of a file, one at a time, whether in arrays, on lines or back to back."""
+    decoder = json.JSONDecoder()
+    position = depth = 0
+    while gap := _BETWEEN_PULLS.match(text, position):
+        depth += gap[0].count("[") - gap[0].count("]")
+        if gap.end() == len(text):
+            break
+        try:
+            value, position = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise UserError(f"It is not valid JSON at {where}. {_CURE}") from error
+        except (RecursionError, ValueError) as error:
+            raise UserError(
+                f"Its JSON is nested too deeply or has a huge number. {_CURE}"
+            ) from error
+        if not isinstance(value, dict):
+            raise UserError(f"Its JSON holds a value that is not a PR object. {_CURE}")
+        yield value
+    if depth:
+        raise UserError(f"Its JSON is cut short. {_CURE}")
+
+
+def _read_pull(pull: gh.Pull) -> tuple[str | None, PullSnapshot]:
+    link = _PULL_URL.match(pull.url or "")
+    if pull.url and not link:
+        raise ValueError("`url` is not the address of a pull request")
+    number = pull.number or (int(link["number"]) if link else None)
+    if not number:
+        raise ValueError("it has neither `number` nor `url`")
+    repository = link["repository"] if link else None
+    head = _head_commit(pull)
+    snapshot = PullSnapshot(
+        number=number,
+        title=pull.title,
+        body=pull.body,
+        author=_login(pull.author),
+        state=_state(pull.state),
+        draft=pull.is_draft,
+        created_at=_time(pull.created_at),
+        updated_at=_time(pull.updated_at),
+        closed_at=_time(pull.closed_at),
+        merged_at=_time(pull.merged_at),
+        merged_by=_login(pull.merged_by),
+        merge_commit=pull.merge_commit.oid if pull.merge_commit else None,
+        head_ref=pull.head_ref_name or None,
+        head_sha=head.oid or None,
+        pushed_at=_time(head.committed_date),
+        base_ref=pull.base_ref_name or None,
+        base_sha=pull.base_ref_oid or None,
+        from_fork=_from_fork(pull, repository),
+        mergeable=pull.mergeable or None,
+        review_decision=pull.review_decision,
+        labels=_each(lambda label: label.name, pull.labels),
+        comments=_each(_comment, pull.comments),
+        reviews=_each(_review, pull.latest_reviews if pull.reviews is None else pull.reviews),
+        files=_each(lambda file: file.path, _complete_files(pull)),
+    )
+    if pull.review_requests is not None:
+        snapshot.review_requests = list(filter(None, map(_login, pull.review_requests)))
+    if pull.status_check_rollup is not None:
+        snapshot.checks = summarize_checks(snapshot.head_sha, map(_run, pull.status_check_rollup))
+    return repository, snapshot
+
+
+def _each(read: Callable[[_Item], _Result], items: list[_Item] | None) -> list[_Result] | None:
+    return None if items is None else [read(item) for item in items]
+
+
+def _state(text: str | None) -> Any:
+    if text and text.upper() not in ("OPEN", "CLOSED", "MERGED"):
+        raise ValueError("`state` is not OPEN, CLOSED or MERGED")
+    return text.upper() if text else None
+
+
+def _login(actor: gh.Actor | None) -> str | None:
+    login = (actor.login if actor else None) or ""
+    return login.removeprefix("app/").removesuffix("[bot]") or None
+
+
+def _time(time: datetime | None) -> datetime | None:
+    """`gh` prints the year 1 for a time that is not set."""
+    return time if time and 1970 < time.year < 9000 else None
+
+
+def _head_commit(pull: gh.Pull) -> gh.Commit:
+    commits = pull.commits or []
+    if not pull.head_ref_oid and 0 < len(commits) < _GH_PAGE:
+        return commits[-1]
+    head = (commit for commit in commits if commit.oid and commit.oid == pull.head_ref_oid)
+    return next(head, gh.Commit(oid=pull.head_ref_oid))
+
+
+def _from_fork(pull: gh.Pull, repository: str | None) -> bool | None:
+    owner = _login(pull.head_repository_owner)
+    if pull.is_cross_repository is None and owner and repository:
+        return owner.lower() != repository.partition("/")[0].lower()
+    return pull.is_cross_repository
+
+
+def _complete_files(pull: gh.Pull) -> list[gh.File] | None:
+    count = len(pull.files or [])
+    complete = count != _GH_PAGE if pull.changed_files is None else count >= pull.changed_files
+    return pull.files if complete else None
+
+
+def _comment(comment: gh.Comment) -> Comment:
+    url = comment.url if _PULL_URL.match(comment.url or "") else None
+    comment_id = _COMMENT_ID.search(url or "")
+    return Comment(
+        author=_login(comment.author),
+        body=comment.body or "",
+        id=int(comment_id[1]) if comment_id else None,
+        created_at=_time(comment.created_at),
+        updated_at=_time(comment.updated_at),
+        association=comment.author_association,
+        url=url,
+    )
+
+
+def _review(review: gh.Review) -> Review:
+    return Review(
+        author=_login(review.author),
+        state=review.state.upper(),
+        body=review.body or "",
+        submitted_at=_time(review.submitted_at),
+        association=review.author_association,
+    )
+
+
+def _run(check: gh.Check) -> Run:
+    name = check.name or check.context
+    if not name:
+        raise ValueError("a check in `statusCheckRollup` has no name")
+    return Run(
+        name=name,
+        workflow=check.workflow_name,
+        status=check.status,
+        conclusion=check.conclusion or check.state,
+        url=check.details_url or check.target_url,
+        started_at=_time(check.started_at),
+        finished_at=_time(check.completed_at),
+        summary=check.summary,
+    )
