@@ -74,7 +74,9 @@ class Query:
 
     @property
     def names_people(self) -> bool:
-        return any(clause.key in LOGIN_KEYS and not clause.negated for clause in self.clauses)
+        return any(
+            clause.key in (*LOGIN_KEYS, "team") and not clause.negated for clause in self.clauses
+        )
 
     def narrowed(self, key: str, values: Iterable[str]) -> "Query":
         return Query((*self.clauses, Clause(key, tuple(values))), self.sort, self.finished)
@@ -101,7 +103,7 @@ def parse(text: str, *, me: str = "", team_logins: TeamLogins = lambda name: Non
             if values.issubset(VERDICTS):
                 clause = Clause("verdict", clause.values, clause.negated)
         # Nobody who repeats one of these means "both at once".
-        if clause.key in ("author", "repo", "verdict") and not clause.negated:
+        if clause.key in ("author", "team", "repo", "verdict") and not clause.negated:
             alternatives[clause.key] = alternatives.get(clause.key, ()) + clause.values
         else:
             clauses.append(clause)
@@ -120,7 +122,7 @@ def _clauses(text: str, me: str, team_logins: TeamLogins) -> Iterator[Clause]:
         values = [_checked(key, value, me) for value in written if value]
         if key == "team" and values:
             logins = [login for name in values for login in _members(name, team_logins)]
-            yield Clause("author", tuple(logins), negated)
+            yield Clause(key, tuple(logins), negated)
         elif any(values):
             yield Clause(key, tuple(filter(None, values)), negated)
 
@@ -169,7 +171,7 @@ def _condition(clause: Clause, terms: QuerySet[StackTerm], repositories: Sequenc
     def has(condition: Q) -> Q:
         return Q(id__in=terms.filter(condition).values("stack"))
 
-    key, values = clause.key, clause.values
+    key, values = "author" if clause.key == "team" else clause.key, clause.values
     if key == "repo":
         return Q(repository__in=[each.pk for each in repositories if each.key in values])
     if key == "turn":

@@ -138,10 +138,23 @@ function showState() {
     link.ariaCurrent = link.dataset.pull === pane?.dataset.number ? "true" : null;
   }
   for (const row of $$("a[data-stack]")) row.ariaExpanded = row.parentElement.matches(".opened");
+  centreRail();
   const named = pane?.matches(".stack-page + .chosen") && `${$(".story").dataset.title} · stackviz`;
   const unread = Number($("#status").dataset.unread);
   document.title = (unread ? `(${unread}) ` : "") + (named || document.title.replace(/^\(\d+\) /, ""));
   showTimes();
+}
+
+let centred;
+
+// A deep rail scrolls by itself. It moves when another PR is shown, never on a live update.
+function centreRail() {
+  const [rail, stop] = [$(".rail"), $(".stop[aria-current]")];
+  if (stop && stop.id !== centred) {
+    const top = stop.offsetTop - rail.scrollTop;
+    if (top < 0 || top + stop.offsetHeight > rail.clientHeight) rail.scrollTop += top - rail.clientHeight / 2;
+  }
+  centred = stop?.id;
 }
 
 // Times

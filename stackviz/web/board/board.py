@@ -159,7 +159,7 @@ def _sections(
     sections = []
     for group in groups:
         items = [
-            (str(entry.id), lines[entry.id], entry.ask, notes.get(entry.id))
+            (str(entry.id), lines[entry.id], notes.get(entry.id))
             for entry in group.entries
             if entry.id in lines
         ]

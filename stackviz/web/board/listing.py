@@ -63,7 +63,7 @@ def groups(repositories: Sequence[Repository], selection: Selection) -> list[Gro
         selection.me,
     )
     stacks = search.stacks(repositories, query).exclude(id__in=[entry.id for entry in needs])
-    counts = dict(stacks.order_by().values_list("verdict").annotate(Count("*")))
+    counts = dict(stacks.order_by().values_list("verdict").annotate(count=Count("*")))
     counts[NEEDS_YOU] = len(needs)
     found = [
         Group(key, counts[key])

@@ -2,16 +2,16 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import Count
-from django.utils.html import format_html
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from stackviz.rules.answers import Cause, Event, Failure, Member, PullAnswer
 from stackviz.stacks.models import CauseHit, PullRequest, Repository, Stack
+from stackviz.web.board.grid import Grid, draw_grid
 from stackviz.web.templatetags.ui import icon
 
 CATEGORIES = {
@@ -20,14 +20,6 @@ CATEGORIES = {
     "ai_suppressed": "AI-suppressed",
     "crcr": "CRCR",
     "unjudged": "not judged yet",
-}
-CELLS = {
-    "origin": ("x-circle-fill", "blocked", "starts here"),
-    "inherited": ("circle-slash", "muted", "inherited"),
-    "failed": ("x-circle", "muted", "failed"),
-    "fixed": ("check-circle", "passing", "fixed"),
-    "passed": ("check", "passing", "passed"),
-    "absent": ("dash", "muted", "did not run"),
 }
 EVENTS = {
     "approved": ("check", "passing", "Approved"),
@@ -43,7 +35,6 @@ EVENTS = {
     "closed": ("git-pull-request-closed", "muted", "Closed"),
     "reopened": ("git-pull-request", "muted", "Reopened"),
 }
-_GRID_ROWS = 12
 
 
 class Finding(NamedTuple):
@@ -59,6 +50,7 @@ class Moment(NamedTuple):
     event: Event
     glyph: SafeString
     words: str
+    follow_up: str | None
 
 
 @dataclass
@@ -135,37 +127,21 @@ class Pane:
     def _elsewhere(self) -> dict[str, int]:
         keys = [cause.key for cause in self.pull.ci.causes if not (cause.generic or cause.own)]
         hits = CauseHit.objects.filter(repository=self.repository, key__in=keys)
-        return dict(hits.exclude(stack=self.stack).values_list("key").annotate(Count("*")))
+        return dict(hits.exclude(stack=self.stack).values_list("key").annotate(count=Count("*")))
 
     @cached_property
-    def grid(self) -> dict[str, object] | None:
-        rows = [row for row in self.stack.answer.grid if row.blocking]
-        if not rows or len(rows[0].cells) < 2:
-            return None
-        numbers = [each.number for each in self.stack.answer.pulls if each.number in rows[0].cells]
-        shown = rows[:_GRID_ROWS]
-        used = {cell for row in shown for cell in row.cells.values()}
-        return {
-            "heads": mark_safe("".join(map(self._column_head, numbers))),
-            "rows": [
-                (row.text, mark_safe("".join(_cell(row.cells[number]) for number in numbers)))
-                for row in shown
-            ],
-            "more": len(rows) - len(shown),
-            "legend": [(icon(*CELLS[cell][:2]), CELLS[cell][2]) for cell in CELLS if cell in used],
-        }
-
-    def _column_head(self, number: int) -> str:
-        current = ' aria-current="true"' if number == self.number else ""
-        return f'<th scope="col"{current}>#{number:d}</th>'
+    def grid(self) -> Grid | None:
+        return draw_grid(self.stack.answer, self.number)
 
     @cached_property
     def history(self) -> list[Moment]:
         moments = []
+        last_with = {event.follow_up: event for event in self.pull.events}
         for event in self.pull.events:
             fallback = ("git-commit", "muted", event.kind.replace("_", " ").capitalize())
             name, tone, words = EVENTS.get(event.kind, fallback)
-            moments.append(Moment(event, icon(name, tone), words))
+            follow_up = event.follow_up if last_with[event.follow_up] is event else None
+            moments.append(Moment(event, icon(name, tone), words, follow_up))
         return moments
 
     @property
@@ -175,8 +151,12 @@ class Pane:
 
     @property
     def list_differs(self) -> bool:
+        """That ghstack drops finished PRs from an open one's list is no difference."""
         listed = self.pull.listed
-        return bool(listed) and listed != [member.number for member in self.stack.answer.pulls]
+        dropped = ("landed", "closed") if self.pull.state == "open" else ()
+        members = self.stack.answer.pulls
+        expected = [m.number for m in members if m.state not in dropped or m.number in listed]
+        return bool(listed) and listed != expected
 
 
 def _origin(cause: Cause, *, here: bool) -> str:
@@ -186,9 +166,3 @@ def _origin(cause: Cause, *, here: bool) -> str:
         return "" if here else "also on"
     words = "starts here" if here else "inherits from"
     return words if cause.origin_certain else f"probably {words}"
-
-
-@cache
-def _cell(cell: str) -> SafeString:
-    name, tone, words = CELLS[cell]
-    return format_html('<td title="{0}" aria-label="{0}">{1}</td>', words, icon(name, tone))

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 
 from stackviz.stacks.models import Repository, Stack
 from stackviz.web.board.listing import Entry
-from stackviz.web.templatetags.ui import LOOKS, glyph
+from stackviz.web.templatetags.ui import LOOKS, glyph, icon
 
 _STRIP_WIDTH = 7  # in glyphs
 
@@ -22,10 +22,12 @@ def draw(
 ) -> dict[int, SafeString]:
     """Each stack's line, by id. `show_wait` dates it by its wait, not by its last activity."""
     names = {repository.pk: repository.name for repository in repositories}
-    variant = hash((*names.values(), show_wait))
-    keys = {f"row:{entry.id}:{entry.version}:{variant}": entry.id for entry in entries}
-    rows = {keys[key]: row for key, row in cache.get_many(keys).items()}
-    missing = {stack_id: key for key, stack_id in keys.items() if stack_id not in rows}
+    variant = (*names.values(), show_wait)
+    keys = {
+        f"row:{entry.id}:{entry.version}:{hash((variant, entry.ask))}": entry for entry in entries
+    }
+    rows = {keys[key].id: row for key, row in cache.get_many(keys).items()}
+    missing = {entry.id: key for key, entry in keys.items() if entry.id not in rows}
     template = Engine.get_default().get_template("board/row.html")
     for stack in Stack.objects.filter(id__in=missing):
         answer = stack.answer
@@ -39,6 +41,10 @@ def draw(
             "repository": names[stack.repository_id],
             "several": len(names) > 1,
             "answer": answer,
+            "ask": keys[missing[stack.pk]].ask,
+            "verdict": icon("stop", "muted")
+            if answer.verdict == "blocked"
+            else glyph(answer.verdict),
             "good_news": good_news,
             "rest": answer.summary.removeprefix(good_news),
             "strip": strip(tuple(member.tone for member in answer.pulls)),
@@ -58,12 +64,16 @@ def strip(tones: tuple[str, ...]) -> SafeString:
         runs = [(tone, len(list(run))) for tone, run in groupby(tones)]
         root = next((i for i, run in enumerate(runs) if run[0] in ("blocked", "reverted")), 0)
         start = max(min(root - 1, len(runs) - 3), 0)
-        runs = runs[start : start + 3]
+        runs = runs if len(runs) <= 4 else runs[start : start + 3]
         hidden = len(tones) - sum(count for _, count in runs)
     words = (f"{LOOKS[tone][1]}: {count}" for tone, count in Counter(tones).items())
     return format_html(
         '<span class="strip" role="img" title="{}">{}{}</span>',
         ", ".join(words),
-        format_html_join("", "{}{}", ((glyph(tone), n if n > 1 else "") for tone, n in runs)),
+        format_html_join("", "{}", ((_run(tone, count),) for tone, count in runs)),
         f" +{hidden}" if hidden else "",
     )
+
+
+def _run(tone: str, count: int) -> SafeString:
+    return format_html("{}<span>{}</span>", glyph(tone), count) if count > 1 else glyph(tone)

@@ -60,7 +60,7 @@ def _sections(request: Request, repository: Repository | None) -> list[tuple[str
 def _synced_how(repositories: list[Repository]) -> str:
     if any(repository.followed for repository in repositories):
         return "Synced"
-    return "Made" if any(repository.demo for repository in repositories) else "Imported"
+    return "Invented" if any(repository.demo for repository in repositories) else "Imported"
 
 
 def _alerts(pulse: Pulse) -> Iterator[Alert]:

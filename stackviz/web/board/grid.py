@@ -1,0 +1,76 @@
+"""The table of a stack's blocking causes by PR."""
+
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from stackviz.rules.answers import StackAnswer
+from stackviz.web.templatetags.ui import icon
+
+CELLS = {
+    "origin": ("x-circle-fill", "blocked", "fails here first"),
+    "inherited": ("circle-slash", "muted", "inherited"),
+    "failed": ("x-circle", "muted", "failed"),
+    "fixed": ("check-circle", "passing", "fixed"),
+    "passed": ("check", "passing", "passed"),
+    "absent": ("dash", "muted", "no result"),
+}
+_ROWS = 12
+_COLUMNS = 6  # with more PRs, neighbours that fare alike share a column
+
+
+class Grid(NamedTuple):
+    heads: SafeString
+    rows: list[tuple[str, str, SafeString]]  # the cause in full and in short, and its cells
+    more: int
+    legend: list[tuple[SafeString, str]]
+
+
+def draw_grid(stack: StackAnswer, current: int) -> Grid | None:
+    blocking = [row for row in stack.grid if row.blocking]
+    rows = blocking[:_ROWS]
+    if not rows or len(rows[0].cells) < 2:
+        return None
+    numbers = [member.number for member in stack.pulls if member.number in rows[0].cells]
+
+    def likeness(number: int) -> object:
+        if number == current or len(numbers) <= _COLUMNS:
+            return number
+        return [row.cells[number] for row in rows]
+
+    columns = [list(run) for _, run in groupby(numbers, likeness)]
+    used = {cell for row in rows for cell in row.cells.values()}
+    return Grid(
+        mark_safe("".join(_head(column, current) for column in columns)),
+        [
+            (
+                row.text,
+                _short(row.text),
+                mark_safe("".join(_cell(row.cells[c[0]]) for c in columns)),
+            )
+            for row in rows
+        ],
+        len(blocking) - len(rows),
+        [(icon(name, tone), words) for cell, (name, tone, words) in CELLS.items() if cell in used],
+    )
+
+
+def _short(text: str) -> str:
+    """A test's own name says more than the path before it."""
+    return text if " " in text else text.rpartition("::")[2]
+
+
+def _head(column: list[int], current: int) -> str:
+    if len(column) > 1:
+        return f'<th scope="col" title="#{column[0]:d} to #{column[-1]:d}">{len(column)} PRs</th>'
+    mark = ' aria-current="true"' if column == [current] else ""
+    return f'<th scope="col"{mark}>#{column[0]:d}</th>'
+
+
+@cache
+def _cell(cell: str) -> SafeString:
+    name, tone, words = CELLS[cell]
+    return format_html('<td title="{0}" aria-label="{0}">{1}</td>', words, icon(name, tone))

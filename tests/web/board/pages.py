@@ -1,0 +1,65 @@
+"""Invented stacks, and ways to read the pages that show them."""
+
+import re
+from html import unescape
+
+from stackviz.stacks import store
+from stackviz.stacks.models import PullRequest
+from stackviz.sync.models import Account
+from tests.factories import REPO, checks, pull, review, stack
+
+ROOT = f"/{REPO}/"
+BROKEN = {"pull / linux / test": "FAILED test/test_conv.py::TestConv::test_stride - AssertionError"}
+
+
+def save(repository, snapshots):
+    store.save_pulls(repository, snapshots, quiet=True)
+    repository.refresh_from_db()
+
+
+def team_at_work():
+    rows = [1, 2, 3]
+    return [
+        pull(1, rows, title="Fuse epilogues"),
+        pull(2, rows, title="Lower convolutions", checks=checks(BROKEN)),
+        pull(3, rows, title="Enable fusion", checks=checks(BROKEN)),
+        pull(
+            10,
+            title="Cache keys",
+            author="bob",
+            labels=["ci: sev, bad"],
+            reviews=[review(minutes=5)],
+        ),
+        *stack(20, 21, 22, 23, author="cy", reviews=[], review_requests=["ann"]),
+        pull(30, title="Sketch", author="bob", draft=True),
+        pull(40, title="Abandoned", state="CLOSED"),
+    ]
+
+
+def be(login):
+    """Make this login the owner of the server's token, and so the local viewer."""
+    Account.objects.all().delete()
+    Account.objects.create(login=login)
+
+
+def stack_id(number):
+    return PullRequest.objects.get(number=number).stack_id
+
+
+def text_of(response):
+    return " ".join(unescape(re.sub(r"<[^>]+>", "", response.text)).split())
+
+
+def groups_of(response):
+    """The lowest PR of each stack on a board, by group."""
+    groups = {}
+    for part in response.text.split('id="group-')[1:]:
+        ids = re.findall(r'data-stack="(\d+)"', part)
+        groups[part[: part.index('"')]] = [
+            PullRequest.objects.filter(stack=each).earliest("number").number for each in ids
+        ]
+    return groups
+
+
+def poll_url(response):
+    return unescape(re.search(r'id="poll"[^>]* hx-get="([^"]+)"', response.text)[1])

@@ -1,0 +1,189 @@
+import re
+
+import pytest
+from django.test import Client
+
+from stackviz.rules.answers import Member
+from stackviz.snapshot import Checks, FailedCheck
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository, StackRedirect
+from stackviz.sync.models import PullSync
+from stackviz.web.board import rail
+from tests.accounts.people import hosted, member, sign_in
+from tests.factories import checks, comment, pull, stack
+from tests.web.board.pages import BROKEN, ROOT, save, stack_id, text_of
+
+PANE = {"HX-Request": "true", "HX-Target": "pane"}
+
+
+def test_a_stack_shows_its_top_first_and_opens_on_its_root_blocker(client, busy):
+    page = client.get(f"{ROOT}stack/{stack_id(1)}")
+
+    assert re.findall(r'id="pull-(\d+)"', page.text) == ["3", "2", "1"]
+    assert 'id="story-2"' in page.text
+    for words in ["ann’s turn", "Land #1", "The order is inferred"]:
+        assert words in text_of(page)
+
+
+def test_only_the_origin_of_a_failure_is_red(client, busy):
+    origin, above = (client.get(f"{ROOT}pull/{number}", headers=PANE) for number in (2, 3))
+
+    assert "<html" not in origin.text
+    assert '<span class="blocked">starts here' in origin.text
+    assert "inherits from #2" in text_of(above)
+    assert 'class="icon blocked"' not in above.text.partition('class="scroll grid"')[0]
+
+
+def test_a_cause_counts_the_other_stacks_that_have_it_now(client, busy):
+    assert "other stack" not in client.get(f"{ROOT}pull/2").text
+    generic = {"pull / linux / build": "Process completed with exit code 1."}
+    save(busy, [pull(number, checks=checks(BROKEN | generic)) for number in (50, 51)])
+
+    assert "also in 2 other stacks" in client.get(f"{ROOT}pull/2").text
+    assert client.get(f"{ROOT}pull/50").text.count("other stack") == 1
+
+
+def test_a_landed_pr_tells_its_history_and_what_a_revert_would_do(client, repository):
+    bot = "pytorchmergebot"
+    landed = [comment("ann", "@pytorchbot merge", 1), comment(bot, "### Merge started\nSoon.", 2)]
+    closed = {"state": "CLOSED", "labels": ["Merged"], "comments": landed}
+    save(
+        repository, [pull(1, [1, 2, 3], **closed), pull(2, [1, 2, 3], **closed), pull(3, [1, 2, 3])]
+    )
+
+    told = text_of(client.get(f"{ROOT}pull/1"))
+
+    assert re.search("Merge requested by ann.*Merge started.*Landed", told)
+    assert "The revert would take #2 with it. It would strand the open #3." in told
+
+
+def test_a_reland_links_both_ways(client, repository):
+    save(repository, [pull(1, state="CLOSED"), pull(2, body="Reland of #1")])
+
+    assert "Relanded as #2" in text_of(client.get(f"{ROOT}pull/1"))
+    assert f'Reland of <a href="{ROOT}pull/1">' in client.get(f"{ROOT}pull/2").text
+
+
+def test_a_list_that_differs_from_the_stack_is_shown(client, repository):
+    save(repository, [pull(1, [1, 2]), *stack(1, 2, 3)[1:]])
+
+    assert "Its own list#1, #2" in text_of(client.get(f"{ROOT}pull/1"))
+    assert "Its own list" not in client.get(f"{ROOT}pull/3").text
+
+
+def test_a_pr_that_is_only_named_says_so(client, repository):
+    save(repository, [pull(2, [1, 2])])
+
+    assert "it has not been imported" in client.get(f"{ROOT}pull/1").text
+
+
+def test_text_from_github_stays_text(client, repository):
+    evil = "\"'><x-evil>{{ 1 }}"
+    failed = [FailedCheck(name=evil, excerpt=f"Error: {evil}", url="javascript:alert(1)")]
+    fields = {"title": evil, "author": evil, "labels": [evil], "review_requests": [evil]}
+    fields |= {"checks": Checks(sha=None, failed=failed, failed_count=1)}
+    fields |= {"comments": [comment(evil, "@pytorchbot revert -m '<x-evil>' -c weird", 1)]}
+    save(repository, stack(1, 2, **fields))
+
+    for address in ["", f"?stack={stack_id(1)}", "pull/2", "suggestions?q=label:"]:
+        page = client.get(ROOT + address).text
+        assert "&lt;x-evil&gt;" in page
+        assert "<x-evil" not in page
+        assert "javascript:" not in page
+
+
+@pytest.mark.parametrize(
+    ("address", "destination"),
+    [
+        ("pulls", ""),
+        ("pulls/", ""),
+        ("pulls?q=is%3Aopen", "?q=is%3Aopen"),
+        ("pulls/ann", "?q=author%3Aann"),
+        ("pull/2/", "pull/2"),
+        ("pull/2/files", "pull/2"),
+        ("pull/2/commits/abc/", "pull/2"),
+    ],
+)
+def test_githubs_addresses_lead_somewhere(client, busy, address, destination):
+    assert client.get(ROOT + address, follow=True).redirect_chain[-1][0] == ROOT + destination
+
+
+@pytest.mark.parametrize(
+    "address", ["nowhere", "nowhere/", "stack/" + "9" * 30, "pull/" + "9" * 30]
+)
+def test_other_addresses_get_the_apps_own_404(client, busy, address):
+    page = client.get(ROOT + address, follow=True)
+
+    assert page.status_code == 404
+    assert "There is nothing at this address" in page.text
+
+
+def test_a_joined_stacks_address_redirects(client, busy):
+    StackRedirect.objects.create(id=9000, stack_id=stack_id(1))
+
+    assert client.get(f"{ROOT}stack/9000").url == f"{ROOT}stack/{stack_id(1)}"
+
+
+def test_refresh_asks_for_every_member_and_stays_on_this_site(client, busy):
+    repositories.update(busy, followed=True)
+    address = f"{ROOT}stack/{stack_id(1)}"
+
+    assert client.post(f"{address}/refresh").status_code == 403
+    answer = sign_in(client).post(f"{address}/refresh", headers={"Referer": "https://example.com/"})
+    assert answer.url == address
+    assert {row.number for row in PullSync.objects.all()} == {1, 2, 3}
+
+
+def test_the_error_pages_are_the_apps_own(client, busy, monkeypatch):
+    forged = sign_in(Client(enforce_csrf_checks=True)).post("/-/demo")
+    misnamed = client.get("/", headers={"Host": "example.com"})
+    monkeypatch.setattr(rail, "stops", lambda members: 1 / 0)
+    broken = Client(raise_request_exception=False).get(f"{ROOT}pull/1")
+
+    assert (forged.status_code, misnamed.status_code, broken.status_code) == (403, 400, 500)
+    assert "That form has expired" in forged.text
+    assert "That request cannot be read" in misnamed.text
+    assert "Something went wrong" in broken.text
+
+
+def test_the_first_page_asks_for_a_repository(client, db):
+    assert "stackviz login" in client.get("/").text
+    assert "Open the demo" in sign_in(client).get("/").text
+    assert "is not a repository" in client.post("/-/follow", {"repository": "no"}).text
+
+    page = client.post("/-/follow", {"repository": "https://github.com/a/b"}, follow=True)
+
+    assert Repository.objects.get(followed=True).name == "a/b"
+    assert "Reading pull requests from GitHub" in page.text
+
+
+def test_only_an_administrator_follows(client, db):
+    with hosted():
+        sign_in(client, member("ann"))
+        assert "Only an administrator" in client.get("/").text
+        assert client.post("/-/follow", {"repository": "a/b"}).status_code == 403
+
+
+def test_a_side_branch_joins_the_line_under_it():
+    def seat(number, under, lane):
+        fields = {"title": "", "author": "", "state": "open", "ci_state": "passing", "note": ""}
+        return Member(number=number, parent=under, under=under, lane=lane, tone="passing", **fields)
+
+    stops = rail.stops([seat(1, None, 0), seat(2, 1, 1), seat(3, 1, 0)])
+
+    assert [re.search(' d="([^"]*)"', stop.drawing)[1] for stop in stops] == [
+        "M8 25V32",
+        "M8 0V32M24 25V32",
+        "M8 0V7M24 0V9q0 7 -7 7H17M8 25V32",
+        "M8 0V7",
+    ]
+
+
+@pytest.mark.parametrize("depth", [2, 40])
+def test_queries_do_not_grow_with_depth(client, repository, depth, django_assert_max_num_queries):
+    save(repository, stack(*range(1, depth + 1), checks=checks(BROKEN)))
+
+    with django_assert_max_num_queries(4):
+        client.get(f"{ROOT}pull/1", headers=PANE)
+    with django_assert_max_num_queries(9):
+        client.get(f"{ROOT}pull/2")
