@@ -48,6 +48,8 @@ class AccessMiddleware:
     def __call__(self, request: Request) -> HttpResponse:
         request.viewer = Viewer(_person(request))
         response = self.get_response(request)
+        if _is_api(request) and response.status_code == 404 and not request.resolver_match:
+            response = _refuse(request, 404, "No such address. See /api/v1/openapi.json.")
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 

@@ -34,6 +34,9 @@ class Person(AbstractBaseUser):
 
     USERNAME_FIELD = "github_id"
 
+    def __str__(self) -> str:
+        return self.login or "the local user"
+
     @classmethod
     def local(cls) -> "Person":
         return cls.objects.get_or_create(github_id=LOCAL_ID)[0]

@@ -123,7 +123,8 @@ class _Said:
         reasons = [(number, reason) for number, one in told.items() for reason in one.reasons]
         self.names = {self.name(number, reason) for number, reason in reasons}
         self.jobs = {job for _, reason in reasons for job in reason.jobs}
-        self.vague = {(r.head, job) for _, r in reasons if r.vague for job in r.jobs}
+        explained = {job for _, reason in reasons if not reason.vague for job in reason.jobs}
+        self.vague = {(r.head, job) for _, r in reasons for job in r.jobs if job not in explained}
 
     @staticmethod
     def name(number: int, reason: Reason) -> tuple[int | None, str, str]:

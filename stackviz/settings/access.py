@@ -1,6 +1,6 @@
 """Who may come in: this machine's users, or people who sign in with GitHub."""
 
-from urllib.parse import urlsplit
+import re
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -13,7 +13,7 @@ def _names(variable: str) -> set[str]:
     return {name.lstrip("@") for name in env.str(variable, "").lower().replace(",", " ").split()}
 
 
-SITE_URL = env.str("STACKVIZ_URL", "").rstrip("/")
+SITE_URL = env.str("STACKVIZ_URL", "").lower().rstrip("/")
 OAUTH_CLIENT_ID = env.str("STACKVIZ_OAUTH_CLIENT_ID", "")
 OAUTH_CLIENT_SECRET = env.str("STACKVIZ_OAUTH_CLIENT_SECRET", "")
 ALLOWED_ORGS = _names("STACKVIZ_ALLOWED_ORGS")
@@ -21,8 +21,8 @@ ALLOWED_LOGINS = _names("STACKVIZ_ALLOWED_LOGINS")
 ADMIN_LOGINS = _names("STACKVIZ_ADMINS")
 HOSTED = bool(OAUTH_CLIENT_ID or OAUTH_CLIENT_SECRET)
 
-_site = urlsplit(SITE_URL)
-if SITE_URL and (_site.scheme not in ("http", "https") or not _site.hostname or _site.path):
+_site = re.fullmatch(r"https?://(?P<host>[\w.-]+|\[[\da-f:]+\])(:\d+)?", SITE_URL)
+if SITE_URL and not _site:
     raise ImproperlyConfigured(
         "STACKVIZ_URL is not a site's address. Write it like https://stackviz.example.com."
     )
@@ -57,14 +57,14 @@ SESSION_COOKIE_NAME = "stackviz_session"  # cookies ignore ports, and localhost 
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-if HOSTED:
-    ALLOWED_HOSTS.append(_site.netloc.removesuffix(f":{_site.port}"))
+if HOSTED and _site:
+    ALLOWED_HOSTS.append(_site["host"])
     CSRF_TRUSTED_ORIGINS = [SITE_URL]
-if HOSTED and _site.scheme == "https":
+if HOSTED and SITE_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = True
-    SECURE_SSL_HOST = _site.netloc
+    SECURE_SSL_HOST = SITE_URL.removeprefix("https://")
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     # Other hosts under the same domain are not ours to bind.

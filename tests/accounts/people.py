@@ -1,5 +1,6 @@
 """Ways for a test to be somebody."""
 
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.conf import settings
@@ -17,6 +18,7 @@ def sign_in(client, person=None):
     return client
 
 
+@contextmanager
 def hosted(**changes):
     """Settings of a server that admits the organisation `acme`, with `root` as administrator."""
     values = {
@@ -26,10 +28,13 @@ def hosted(**changes):
         "OAUTH_CLIENT_SECRET": "client-secret",
         "ALLOWED_ORGS": {"acme"},
         "ADMIN_LOGINS": {"root"},
-        "INSTALLED_APPS": settings.INSTALLED_APPS + settings.ALLAUTH_APPS,
-        "MIDDLEWARE": settings.MIDDLEWARE + settings.ALLAUTH_MIDDLEWARE,
     }
-    return override_settings(**values | changes)
+    with (
+        override_settings(MIDDLEWARE=settings.MIDDLEWARE + settings.ALLAUTH_MIDDLEWARE),
+        override_settings(INSTALLED_APPS=settings.INSTALLED_APPS + settings.ALLAUTH_APPS),
+        override_settings(**values | changes),
+    ):
+        yield
 
 
 def member(login, *, reads=(), **fields):
