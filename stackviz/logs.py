@@ -8,7 +8,7 @@ _SECRET_VARIABLE = re.compile(r"(GH|GITHUB|STACKVIZ)_\w*(TOKEN|SECRET|KEY|PASSWO
 _SECRETS = [
     # A channel's secret may be in any part of its URL, the host included.
     re.compile(r"(://)[^\s'\"<>]+"),
-    re.compile(r"\b(gh[a-z]_|github_pat_|Bearer )[\w.-]+"),
+    re.compile(r"\b(gh[a-z]_|github_pat_|svz_|Bearer )[\w.-]+"),
     # Sign-in and unsubscribe links, as request paths.
     re.compile(r"(/-/[\w-]+[/?])\S{16,}"),
 ]

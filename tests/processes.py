@@ -24,7 +24,7 @@ def wait_for(condition, what="the condition", seconds=PATIENCE_SECONDS):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return value
 
 
@@ -79,13 +79,16 @@ class Process:
 class Installation:
     """Uses a new PostgreSQL database when DATABASE_URL is set. Change `env` as you need."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, postgresql=None):
+        """`postgresql` is a server's URL to use instead of DATABASE_URL, or "" for SQLite."""
         self.folder = Path(folder)
+        self.folder.mkdir(exist_ok=True)
         self.home = self.folder / "home"
         self.env = {**os.environ, "STACKVIZ_HOME": str(self.home)}
         self._to_close = []
         self._processes = []
-        self._server = os.environ.get("DATABASE_URL")
+        usual = self.env.pop("DATABASE_URL", "")
+        self._server = usual if postgresql is None else postgresql
         if self._server:
             self._database = f"test_stackviz_{uuid.uuid4().hex}"
             url = urlsplit(self._server)._replace(path=f"/{self._database}")
@@ -138,12 +141,15 @@ class Installation:
         return self
 
     def __exit__(self, *error):
+        self.close()
+
+    def close(self):
         for client in self._to_close:
             client.close()
         for process in reversed(self._processes):
             with suppress(subprocess.TimeoutExpired):
                 process.stop()
-            print(process.output, end="")  # pytest shows it when the test fails
+            print(process.output, end="", file=sys.stderr)  # pytest shows it when the test fails
         if self._server:
             import psycopg
 

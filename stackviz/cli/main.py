@@ -17,6 +17,7 @@ COMMANDS = {
         "show": "Show PRs in full",
         "subscribe": "Send notifications to e-mail, chat or a webhook",
         "login": "Print a one-time sign-in link",
+        "team": "List the teams, or set the members of one",
         "doctor": "Check the token, database, broker, worker and mail",
     },
     "Upkeep": {

@@ -1,0 +1,110 @@
+"""`python -m tests.benchmarks` prints every budget beside its measurement, as Markdown."""
+
+import argparse
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+
+import tests.settings  # noqa: F401  (cuts this process and its children off from real data)
+from tests.benchmarks import generate
+from tests.processes import Installation
+
+TIMES = 10
+GROWTH_BUDGET = 1.3
+
+
+def main():
+    options = _options()
+    servers = {"SQLite": ""} | ({"PostgreSQL": options.postgresql} if options.postgresql else {})
+    runs = {name: _measure(url, options) for name, url in servers.items()}
+    first = runs["SQLite"]
+    budgeted = [name for name, (budget, *_) in first["base"].items() if budget]
+    others = [name for name in first["base"] if name not in budgeted]
+    print(_setting(runs, options.size))
+    _pages("Budgets", budgeted, runs)
+    _pages("Other pages", others, runs)
+    rows = [
+        [name, *(f"{run['commands'][name][1]:.2f} s" for run in runs.values())]
+        for name in first["commands"]
+    ]
+    _table("Commands", ["Whole process", *runs], rows)
+    if not options.only:
+        _sync(options.size)
+
+
+def _options():
+    parser = argparse.ArgumentParser("python -m tests.benchmarks")
+    parser.add_argument("--size", choices=generate.SIZES, default="large")
+    parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
+    parser.add_argument("--quick", action="store_true", help="leave out ten times the data")
+    parser.add_argument("--rounds", type=int, default=30, metavar="N")
+    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name holds this")
+    return parser.parse_args()
+
+
+def _measure(postgresql, options):
+    task = {
+        "size_name": options.size,
+        "times": 1 if options.quick else TIMES,
+        "rounds": options.rounds,
+        "only": options.only,
+    }
+    command = [sys.executable, "-m", "tests.benchmarks.run", json.dumps(task)]
+    with tempfile.TemporaryDirectory() as folder, Installation(folder, postgresql) as installation:
+        return json.loads(subprocess.check_output(command, env=installation.env))
+
+
+def _setting(runs, size_name):
+    size = generate.SIZES[size_name]
+    lines = [
+        f"{size_name.title()}: {size.open:,} open and {size.finished:,} finished PRs. "
+        f"Python {platform.python_version()} on {platform.system()} {platform.machine()}, "
+        f"{os.cpu_count()} cores.\n"
+    ]
+    lines += [
+        f"- {name} {run['version'][0]}.{run['version'][1]}: the floor is {run['floor'] * 1000:.1f} ms, "
+        f"and storing every PR took {run['load']:.0f} s."
+        for name, run in runs.items()
+    ]
+    return "\n".join(lines)
+
+
+def _pages(title, names, runs):
+    first = runs["SQLite"]
+    headings = ["Floors", "Budget", *runs]
+    if "grown" in first:
+        headings += [f"{TIMES}× data, {name}" for name in runs]
+    rows = []
+    for name in names:
+        budget = first["base"][name][0]
+        cells = [_cell(run["base"][name][2], budget) for run in runs.values()]
+        cells += [
+            _cell(run["grown"][name][2] / run["base"][name][2], budget and GROWTH_BUDGET, "×")
+            for run in runs.values()
+            if "grown" in run
+        ]
+        rows.append([name, f"{budget:g}" if budget else "", *cells])
+    _table(title, headings, rows)
+
+
+def _cell(value, budget, unit=""):
+    return f"**{value:.2f}{unit} over**" if budget and value > budget else f"{value:.2f}{unit}"
+
+
+def _sync(size_name):
+    print("\n### Sync\n", flush=True)
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.sync", size_name], check=True)
+
+
+def _table(title, headings, rows):
+    if rows:
+        print(f"\n### {title}\n")
+        for row in (headings, ["---", *["--:"] * (len(headings) - 1)], *rows):
+            print(f"| {' | '.join(row)} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,153 @@
+"""What is timed inside one process: pages, the API and the store."""
+
+import html
+import itertools
+import random
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from django.core.cache import cache
+from django.core.handlers.wsgi import WSGIHandler
+from django.test import Client
+from django.utils import timezone
+from msgspec.structs import replace
+
+from stackviz.accounts.models import Person, Team
+from stackviz.snapshot import Checks, FailedCheck
+from stackviz.sources.demo import NAME, text
+from stackviz.stacks import repositories, store
+from stackviz.sync.models import Account
+from tests.benchmarks import generate
+from tests.benchmarks.floor import getter
+
+STACKS_A_SYNC = 10
+BOARDS = {
+    "Mine": "?scope=mine",
+    "a team": "?scope=team:core",
+    "All": "?scope=all",
+    "`author:dev3`": "?q=author:dev3",
+    "`is:blocked is:stacked`": "?q=is:blocked+is:stacked",
+    '`label:"module: dist" sort:waiting`': "?q=label:%22module:+dist%22+sort:waiting",
+    "`blocker:ci_failure -author:dev0`": "?q=blocker:ci_failure+-author:dev0",
+    "`fuse kernel`": "?q=fuse+kernel",
+    "`is:all stride`": "?q=is:all+stride",
+}
+
+
+class Case(NamedTuple):
+    name: str
+    budget: float | None  # in floors
+    work: Callable[[], object]
+    before: Callable[[], object] = lambda: None
+
+
+class Bench:
+    """The repository as its most active author sees it, signed in."""
+
+    def __init__(self, repository, size):
+        self.repository = repository
+        self.deepest = size.finished + 1
+        open_pulls = repository.pulls.filter(
+            state="open", number__gt=self.deepest + generate.DEEPEST
+        )
+        self.numbers = sorted(open_pulls.values_list("number", flat=True))
+        random.Random(1).shuffle(self.numbers)
+        self.failures = itertools.count()
+        self.handler = WSGIHandler()
+        repositories.update(repository, followed=True)
+        Account.objects.update_or_create(pk=1, defaults={"login": generate.VIEWER})
+        Team.objects.get_or_create(slug="core", name="Core", logins=generate.TEAM)
+        client = Client()
+        client.force_login(Person.local())
+        self.cookie = "; ".join(f"{name}={each.value}" for name, each in client.cookies.items())
+
+    def get(self, address, status=200, **headers):
+        return getter(address, status, self.handler, HTTP_COOKIE=self.cookie, **headers)
+
+    def cases(self) -> Iterator[Case]:
+        cache.clear()
+        repositories.update(self.repository, synced_at=timezone.now())
+        yield from self._boards()
+        yield from self._pulls()
+        api = self.get(f"/api/v1/repos/{NAME}/stacks?limit=100")
+        yield Case("API, 100 stacks", 3, api)
+        yield Case("API, 100 stacks, after a sync", 3, api, self._syncs())
+        yield Case("Poll with nothing new", 0.5, self._poll())
+        yield self._change("One PR changes", self.numbers)
+        yield self._change("One PR changes, at the bottom of 40", [self.deepest])
+        yield from self._other_pages()
+
+    def _boards(self) -> Iterator[Case]:
+        for label, query in BOARDS.items():
+            board = self.get(f"/{NAME}/{query}")
+            yield Case(f"Board, {label}", 2, board)
+            yield Case(f"Board, {label}, after a sync", 4, board, self._syncs())
+        yield Case("Board, All, nothing cached", None, self.get(f"/{NAME}/?scope=all"), cache.clear)
+
+    def _pulls(self) -> Iterator[Case]:
+        pane = {"HTTP_HX_REQUEST": "true", "HTTP_HX_TARGET": "pane"}
+        deep = range(self.deepest, self.deepest + generate.DEEPEST)
+        for kind, headers in (("page", {}), ("pane", pane)):
+            for where, numbers in (("", self.numbers[:40]), (", in a stack of 40", deep)):
+                pages = itertools.cycle(self.get(f"/{NAME}/pull/{n}", **headers) for n in numbers)
+                cache.clear()
+                yield Case(f"PR {kind}{where}", 1.7, lambda pages=pages: next(pages)())
+
+    def _poll(self):
+        repositories.update(self.repository, synced_at=timezone.now())
+        page = self.get(f"/{NAME}/?scope=all")().decode()
+        address = html.unescape(re.search(r'id="poll"[^>]*hx-get="([^"]+)"', page)[1])
+        return self.get(address, 204, HTTP_HX_REQUEST="true")
+
+    def _other_pages(self) -> Iterator[Case]:
+        stack = self.repository.pulls.get(number=self.deepest).stack_id
+        pages = {
+            "Failures": f"/{NAME}/failures?scope=all",
+            "Activity": f"/{NAME}/activity?scope=all",
+            "Waits": f"/{NAME}/waits?scope=all",
+            "A team's status as Markdown": f"/{NAME}/status.md?scope=team:core",
+            "Filter suggestions": f"/{NAME}/suggestions?q=author:d",
+            "Graph of 40 PRs": f"/{NAME}/stack/{stack}/graph",
+            "Timeline of 40 PRs": f"/{NAME}/stack/{stack}/timeline",
+            "API, one PR": f"/api/v1/repos/{NAME}/pulls/{self.deepest + 20}",
+            "Inbox": "/-/inbox",
+            "Status page": "/-/status",
+        }
+        for name, address in pages.items():
+            yield Case(f"{name}, nothing cached", None, self.get(address), cache.clear)
+
+    def _change(self, name, numbers) -> Case:
+        upcoming, ready = itertools.cycle(numbers), []
+        return Case(
+            name,
+            10,
+            work=lambda: self._save([ready.pop()]),
+            before=lambda: ready.append(self._broken(next(upcoming))),
+        )
+
+    def _syncs(self):
+        upcoming = itertools.cycle(self.numbers)
+        return lambda: self._save([self._broken(next(upcoming)) for _ in range(STACKS_A_SYNC)])
+
+    def _save(self, snapshots):
+        assert store.save_pulls(self.repository, snapshots), "The change changed nothing"
+
+    def _broken(self, number):
+        """The PR as a sync would bring it after one of its jobs failed in a new way."""
+        now = timezone.now()
+        pull = self.repository.pulls.get(number=number).snapshot
+        job, passed = generate.JOBS[-1], generate.JOBS[:-1]
+        failure = text.Fail(job, f"test/test_ops.py::OpsTest::test_case_{next(self.failures)}")
+        report = text.drci_comment(NAME, number, pull.head_sha, [failure])
+        failed = [FailedCheck(name=job, id=text.job_id(pull.head_sha, job), finished_at=now)]
+        checks = Checks(
+            sha=pull.head_sha,
+            passed_count=len(passed),
+            failed_count=1,
+            passed=passed,
+            failed=failed,
+            running=[],
+        )
+        comments = [replace(pull.comments[0], body=report, updated_at=now), *pull.comments[1:]]
+        return replace(pull, observed_at=now, updated_at=now, checks=checks, comments=comments)

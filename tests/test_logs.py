@@ -1,0 +1,35 @@
+import logging
+
+import pytest
+
+from stackviz.logs import RedactingFormatter, redact
+
+SECRET = "S3cretS3cretS3cretS3cret"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"POST https://hooks.slack.com/services/T0/B0/{SECRET} failed",
+        f"slack://{SECRET}/b/c",
+        f"redis://:{SECRET}@127.0.0.1:6379/0",
+        f"token ghp_{SECRET} and github_pat_{SECRET} and svz_{SECRET}",
+        f"Authorization: Bearer {SECRET}",
+        f"GET /-/login?token={SECRET}",
+        f"Internal Server Error: /-/unsubscribe/7/{SECRET}",
+    ],
+)
+def test_secrets_are_hidden(text):
+    assert SECRET not in redact(text)
+
+
+def test_a_configured_secret_is_hidden_whatever_it_looks_like(monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", "0123456789abcdef")
+    assert redact("bad header 0123456789abcdef") == "bad header [hidden]"
+
+
+def test_a_traceback_is_redacted_and_the_rest_kept():
+    error = ValueError(f"cannot reach https://example.com/{SECRET}")
+    record = logging.makeLogRecord({"msg": "acme/app #7", "exc_info": (ValueError, error, None)})
+    text = RedactingFormatter().format(record)
+    assert text == "acme/app #7\nValueError: cannot reach https://[hidden]"
