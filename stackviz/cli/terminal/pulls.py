@@ -76,7 +76,9 @@ def _cause_notes(number: int, cause: Cause) -> Iterator[str]:
         yield "starts here"
     if cause.infra:
         yield "likely infra"
-    if cause.fixed_by:
+    if cause.blocking and cause.trend:
+        yield "new in this push" if cause.trend == "new" else "still failing"
+    if cause.blocking and cause.fixed_by:
         yield f"fixed by #{cause.fixed_by} above"
 
 
@@ -84,6 +86,7 @@ def _event(event: Event) -> Iterator[Line]:
     when = f"{event.at:%Y-%m-%d %H:%M} UTC" if event.at else "undated"
     tone = event.kind if event.kind in ("landed", "reverted") else "none"
     yield [(f"  {when:<22}", "dim"), (describe(event), tone)]
-    for detail in (event.others and f"With {numbers(event.others)}", event.follow_up):
-        if detail:
-            yield [(f"{'':24}{detail}", "dim")]
+    details = list(event.checks)
+    if event.kind == "reverted":
+        details += [f"With {numbers(event.others)}" * bool(event.others), event.follow_up or ""]
+    yield from ([(f"{'':24}{detail}", "dim")] for detail in details if detail)

@@ -48,5 +48,6 @@ def tell(world: World) -> None:
         chain = world.stack(author, opened, *titles[: rng.choice([1, 1, 2, 2, 3])])
         chain.submit(opened).review(landed + 2, reviewer).land(landed)
         if index % 6 == 5 and index // 6 < len(_REVERTS):
+            chain = chain if index % 4 == 1 else chain.part(-1)
             chain.revert(landed - 5, sheriff, *_REVERTS[index // 6])
             chain.submit(landed - 24).land(landed - 30)

@@ -208,7 +208,7 @@ def _reviews(world: World) -> None:
         "[runtime] Capture graphs lazily",
         "[runtime] Replay captured graphs from C++",
     ).submit(230)
-    streams.part(0, 1).review(150, "amara", "CHANGES_REQUESTED", "This races with the allocator.")
+    streams.part(0, 1).review(205, "amara", "CHANGES_REQUESTED", "This races with the allocator.")
     streams.part(1).set(asked=["amara"])
 
 

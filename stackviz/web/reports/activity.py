@@ -37,7 +37,8 @@ class Entry:
     def others(self) -> list[tuple[int, str]]:
         """Their numbers and titles, top first. Those outside the scope have only a number."""
         lead = self.lead
-        titles = dict.fromkeys(lead.event.others, "") | {r.number: r.title for r in self.rows}
+        taken = lead.event.others if lead.kind == "reverted" else []
+        titles = dict.fromkeys(taken, "") | {row.number: row.title for row in self.rows}
         return [(number, title) for number, title in titles.items() if number != lead.number][::-1]
 
     def takes(self, row: Any) -> bool:
@@ -96,7 +97,7 @@ def figures(repository: Repository, found: QuerySet[Landing]) -> dict[str, Any] 
     counts: Counter[tuple[int, str]] = Counter()
     classes: Counter[str] = Counter()
     for n, kind, name, count in recent.values_list(week, "kind", "revert_class").annotate(
-        Count("*")
+        count=Count("*")
     ):
         counts[n, kind] += count
         if kind == "reverted":
@@ -112,8 +113,8 @@ def figures(repository: Repository, found: QuerySet[Landing]) -> dict[str, Any] 
         "revert_rate": f"{reverts / lands:.1%}" if lands else None,
         "classes": charts.bars(dict(classes.most_common(8))),
         "times": charts.bars(charts.by_band(seconds)) if seconds else [],
-        "median": median(seconds) if seconds else None,
-        "slowest_tenth": seconds[(len(seconds) * 9 - 1) // 10] if seconds else None,
+        "median": charts.span(median(seconds)) if seconds else None,
+        "nine_in_ten": charts.span(seconds[(len(seconds) * 9 - 1) // 10]) if seconds else None,
     }
 
 

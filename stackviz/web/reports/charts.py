@@ -21,6 +21,14 @@ def percent(value: float, whole: float) -> str:
     return f"{100 * value / (whole or 1):.2f}%"
 
 
+def span(seconds: float) -> str:
+    """Finer than a row's age, which would call 47 hours one day."""
+    if seconds < _HOUR:
+        return f"{seconds / 60:.0f} min"
+    hours = seconds / _HOUR
+    return f"{hours:.0f} h" if hours < 48 else f"{hours / 24:.1f} d"
+
+
 def bars(values: dict[str, int]) -> list[Bar]:
     longest = max(values.values(), default=0)
     return [Bar(label, value, percent(value, longest)) for label, value in values.items()]

@@ -1,5 +1,6 @@
 """A stack as a Graphviz graph: DOT, an SVG file that stands alone, and SVG for the page."""
 
+import textwrap
 import threading
 from collections.abc import Iterable
 from xml.etree import ElementTree
@@ -17,8 +18,10 @@ from stackviz.web.templatetags.ui import LOOKS
 # Graphviz keeps global state, and aborts the process when two threads use it.
 _GRAPHVIZ = threading.Lock()
 
-_ROOMY_UP_TO = 12  # deeper stacks get one line a PR
-_TITLE_LENGTH = 46
+_ROOMY_UP_TO = 12
+_LINE_LENGTH = 44
+_CARD_INCHES = 4.7
+_ROW_INCHES = 8.8
 _GREY = "#59636e"
 _COLOURS = {
     ("#cf222e", "#fff5f4"): ("blocked", "reverted"),
@@ -31,7 +34,7 @@ _PAINT = {tone: colours for colours, tones in _COLOURS.items() for tone in tones
 
 def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: str) -> str:
     """`pull_url` is the address of a PR without its number."""
-    roomy = len(stack.pulls) <= _ROOMY_UP_TO
+    roomy = _is_roomy(stack)
     font = {"fontname": "Helvetica", "fontsize": "13", "fontcolor": "#1f2328"}
     graph = graphviz.Digraph(
         "stack",
@@ -42,12 +45,11 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
     graph.attr("node", color=_GREY, fillcolor="#f6f8fa")
     graph.node("trunk", _escape(trunk), group="0", **{"class": "trunk"})
     with graph.subgraph(name="cluster_landable") as landable:
-        landable.attr(label="Can land now", labeljust="l", fontsize="12", fontcolor="#1a7f37")
-        landable.attr(style="rounded,dashed", color="#1a7f37")
+        landable.attr(label="Can land now", labeljust="l", labelloc="b", fontsize="12")
+        landable.attr(fontcolor="#1a7f37", style="rounded,dashed", color="#1a7f37")
         for member in stack.pulls:
-            _add_node(
-                landable if member.number in stack.landable else graph, member, pull_url, roomy
-            )
+            framed = member.number in stack.landable and stack.verdict != "landing"
+            _add_node(landable if framed else graph, member, pull_url, roomy)
     for member in stack.pulls:
         graph.edge(
             f"pr{member.number}",
@@ -58,25 +60,37 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
     return graph.source
 
 
+def _is_roomy(stack: StackAnswer) -> bool:
+    """A deep stack gets one wide line a PR, unless forks need the width."""
+    return len(stack.pulls) <= _ROOMY_UP_TO or any(member.lane for member in stack.pulls)
+
+
 def _escape(text: str) -> str:
     return graphviz.escape(printable(text).replace("&", "&amp;"))
 
 
+def _state(member: Member) -> str:
+    return one_line(member.note or LOOKS[member.tone][1], 32)
+
+
+def _label(member: Member, roomy: bool) -> list[str]:
+    title = printable(member.title or "Not seen yet")
+    if not roomy:
+        return [f"#{member.number} {one_line(title, _LINE_LENGTH + 8)} · {_state(member)}"]
+    lines = textwrap.wrap(title, _LINE_LENGTH, max_lines=2, placeholder="…")
+    return [f"#{member.number} · {_state(member)}", *lines]
+
+
 def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, roomy: bool) -> None:
-    title = one_line(member.title or "Not seen yet", _TITLE_LENGTH)
-    state = one_line(member.note or LOOKS[member.tone][1], _TITLE_LENGTH - 8)
-    lines = (
-        [f"#{member.number} · {state}", title] if roomy else [f"#{member.number} {title} · {state}"]
-    )
     stroke, fill = _PAINT.get(member.tone, (_GREY, "#f6f8fa"))
     graph.node(
         f"pr{member.number}",
-        "".join(rf"{_escape(line)}\l" for line in lines),
+        "".join(rf"{_escape(line)}\l" for line in _label(member, roomy)),
         href=f"{pull_url}{member.number}",
         tooltip=f"#{member.number}",
         color=stroke,
         fillcolor=fill,
-        width="4.7" if roomy else "7.6",
+        width=str(_CARD_INCHES if roomy else _ROW_INCHES),
         margin="0.45,0.14" if roomy else "0.45,0.05",
         group=str(member.lane),
         **{"class": member.tone},
@@ -131,10 +145,11 @@ def inline(source: str, stack: StackAnswer) -> str:
         group.attrib.pop("id", None)
         group[:] = [child for child in group if child.tag != "title"]
     members = {str(member.number): member for member in stack.pulls}
+    roomy = _is_roomy(stack)
     for link in root.findall(".//a"):
         link.attrib.pop("title", None)
         if member := members.get(link.attrib["href"].rpartition("/")[2]):
-            _dress(link, member)
+            _dress(link, member, roomy)
     root[0][:] = sorted(root[0], key=_reading_order)
     root.attrib |= {name: root.attrib[name].removesuffix("pt") for name in ("width", "height")}
     root.attrib |= {"role": "group", "aria-label": "The stack as a graph"}
@@ -145,15 +160,20 @@ def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
-def _dress(link: Element, member: Member) -> None:
+def _dress(link: Element, member: Member, roomy: bool) -> None:
+    """Add what Graphviz cannot: the icon, the hooks for the pane, and a state in its own colour."""
     link.attrib |= {"id": f"node-{member.number}", "data-pull": str(member.number), "data-row": ""}
-    text = link.findall("text")[0]
-    place = {
-        "x": f"{float(text.attrib['x']) - 22:.1f}",
-        "y": f"{float(text.attrib['y']) - 12.5:.1f}",
-    }
+    first = link.findall("text")[0]
+    x, y = float(first.attrib["x"]), float(first.attrib["y"])
     icon = f"{settings.STATIC_URL}vendor/octicons.svg#{LOOKS[member.tone][0]}"
-    SubElement(link, "use", place, href=icon, width="16", height="16")
+    SubElement(link, "use", href=icon, x=f"{x - 22:g}", y=f"{y - 12.5:g}", width="16", height="16")
+    state = first
+    if not roomy:
+        first.text = (first.text or "").removesuffix(f" · {_state(member)}")
+        place = {"x": f"{x + _ROW_INCHES * 72 - 46:g}", "y": f"{y:g}", "text-anchor": "end"}
+        state = SubElement(link, "text", place)
+        state.text = _state(member)
+    state.set("class", "state")
     SubElement(link, "title").text = printable(f"#{member.number} {member.title or ''}")
 
 

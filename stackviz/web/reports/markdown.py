@@ -40,9 +40,8 @@ def team_status(heading: str, stacks: Iterable[Stack], pull_url: str) -> str:
         answer = stack.answer
         first = next((each for each in answer.pulls if each.state == "open"), answer.pulls[0])
         number = answer.blockers[0].pull if answer.verdict == "blocked" else first.number
-        groups[answer.verdict].append(
-            f"- {_link(number, pull_url)} {escape(answer.title)}{_details(stack)}: {_summary(answer)}"
-        )
+        name = f"{_link(number, pull_url)} {escape(answer.title)}{_details(stack)}"
+        groups[answer.verdict].append(f"- {name}: {_summary(answer)}")
     lines = [f"## {escape(heading)}, {timezone.now():%Y-%m-%d}"]
     for verdict, label in LABELS.items():
         if verdict in groups:

@@ -22,7 +22,7 @@ def describe(event: Event) -> str:
     """An event in one line: "Reverted by sam (nosignal): broke the build"."""
     words = "Relanded" if event.reland else event.kind.replace("_", " ").capitalize()
     if event.actor:
-        words += f" by {event.actor}"
+        words += f" {'for' if event.kind.endswith('_failed') else 'by'} {event.actor}"
     if notes := [*filter(None, [event.revert_class]), *event.flags, *["inferred"] * event.inferred]:
         words += f" ({', '.join(notes)})"
     return f"{words}: {event.reason}" if event.reason else words

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from stackviz.rules.answers import Event, Member, PullAnswer, Push, StackAnswer
+from stackviz.rules.words import listing
 from stackviz.web.board.pane import EVENTS
 from stackviz.web.reports.charts import percent
 from stackviz.web.reports.text import describe
@@ -22,12 +23,11 @@ _LANE = 32  # static/css/reports.css gives the labels the same height
 _AXIS = 28
 _STEP = 22
 _MARGIN = 24
-_DATE_WIDTH = 52
+_DATE_WIDTH = 56
 _MOMENT_SECONDS = 600
 _LISTED = 100
 
-# They only announce or repeat the event beside them.
-_UNDRAWN = {"merge_requested", "revert_requested", "revert_started"}
+_ANNOUNCEMENTS = {"merge_requested", "revert_requested", "revert_started"}
 # How a lane goes on after each of these.
 _PHASES = {
     "push": "open",
@@ -65,11 +65,13 @@ class Lane(NamedTuple):
 
 def timeline(stack: StackAnswer, pulls: dict[int, PullAnswer]) -> dict[str, Any] | None:
     members = stack.pulls[::-1]
-    marks = {member.number: _marks(pulls[member.number]) for member in members}
+    marks = {
+        each.number: _marks(pulls[each.number], pulls.get(each.under or 0)) for each in members
+    }
     everything = [mark for lane in marks.values() for mark in lane]
     if not everything:
         return None
-    places = _places({mark.column for mark in everything})
+    places, dates = _axis({mark.column for mark in everything})
     width = max(places.values()) + _DATE_WIDTH
     for mark in everything:
         mark.x = percent(places[mark.column], width)
@@ -77,7 +79,7 @@ def timeline(stack: StackAnswer, pulls: dict[int, PullAnswer]) -> dict[str, Any]
     return {
         "width": width,
         "height": _AXIS + _LANE * len(members),
-        "dates": [(label, percent(x, width)) for label, x in _dates(places)],
+        "dates": [(label, percent(x, width)) for label, x in dates],
         "lanes": [
             Lane(
                 member,
@@ -93,10 +95,15 @@ def timeline(stack: StackAnswer, pulls: dict[int, PullAnswer]) -> dict[str, Any]
     }
 
 
-def _marks(pull: PullAnswer) -> list[Mark]:
+def _marks(pull: PullAnswer, under: PullAnswer | None) -> list[Mark]:
     """An undated mark stays behind the one before it, or else comes before all dates."""
-    pushes = [_push(pull.number, push) for push in pull.pushes]
-    events = [_event(pull.number, e) for e in pull.events if e.kind not in _UNDRAWN]
+    pushes = [_push(pull.number, push, under) for push in pull.pushes]
+    told = [event for event in pull.events if event.kind not in _ANNOUNCEMENTS]
+    events = [
+        _event(pull.number, event)
+        for before, event in pairwise([Event(kind=""), *told])
+        if (before.kind, event.kind) != ("reverted", "reopened")
+    ]
     timed = []
     for series in (pushes, events):
         time = 0.0
@@ -112,15 +119,24 @@ def _marks(pull: PullAnswer) -> list[Mark]:
     return [mark for _, mark in timed]
 
 
-def _push(number: int, push: Push) -> Mark:
+def _push(number: int, push: Push, under: PullAnswer | None) -> Mark:
     blocking = [cause for cause in push.causes if cause.blocking]
     tone: str = push.ci_state
     name = "Pushed, CI result unknown" if tone == "unknown" else f"Pushed, CI {tone}"
     if tone == "failing":
-        own = not blocking or any(cause.origin in (None, number) for cause in blocking)
-        tone, name = ("blocked", name) if own else ("inherited", "Pushed, failure inherited")
-    words = f"{name}: {'; '.join(cause.text for cause in blocking[:3])}" if blocking else name
+        tone = "blocked"
+        if blocking and {cause.key for cause in blocking} <= _causes_at(under, push.at):
+            tone, name = "inherited", "Pushed, failing like the PR under it"
+    words = f"{name}: {listing([cause.text for cause in blocking])}" if blocking else name
     return Mark(number, "push", push.at, LOOKS[tone][0], tone, name, words)
+
+
+def _causes_at(pull: PullAnswer | None, at: datetime | None) -> set[str]:
+    """What could be inherited from a PR at that time. A stack's pushes are a little apart."""
+    for push in reversed(pull.pushes if pull else []):
+        if not (at and push.at) or (push.at - at).total_seconds() < _MOMENT_SECONDS:
+            return {cause.key for cause in push.causes if not (cause.generic or cause.own)}
+    return set()
 
 
 def _event(number: int, event: Event) -> Mark:
@@ -130,30 +146,27 @@ def _event(number: int, event: Event) -> Mark:
     return Mark(number, event.kind, event.at, icon, tone, name, describe(event))
 
 
-def _places(columns: set[Column]) -> dict[Column, int]:
-    ordered = sorted(columns)
-    places = {ordered[0]: _MARGIN}
-    for before, column in pairwise(ordered):
-        hours = (column[0] - before[0]) * _MOMENT_SECONDS / 3600
-        places[column] = places[before] + _STEP + round(min(6 * math.log2(1 + hours), 48))
-    return places
-
-
-def _dates(places: dict[Column, int]) -> Iterator[tuple[str, int]]:
-    """A label before each day's first column, where there is room."""
-    last_day, free_from = None, 0
-    for (moment, _), x in places.items():
+def _axis(columns: set[Column]) -> tuple[dict[Column, int], list[tuple[str, int]]]:
+    """Where each column is, and each day's label. A day is at least as wide as its label."""
+    places, labels = {}, []
+    x, day_ends, last_day, last_moment = 0, _MARGIN, None, min(columns)[0]
+    for column in sorted(columns):
+        moment = column[0]
+        hours = (moment - last_moment) * _MOMENT_SECONDS / 3600
+        x += _STEP + round(min(6 * math.log2(1 + hours), 48))
         day = datetime.fromtimestamp(moment * _MOMENT_SECONDS, UTC).date()
-        if day != last_day and x >= free_from:
-            yield f"{day:%b} {day.day}" if moment else "Undated", x - _STEP // 2
-            last_day, free_from = day, x + _DATE_WIDTH
+        if day != last_day:
+            x = max(x, day_ends)
+            day_ends = x + _DATE_WIDTH
+            labels.append((f"{day:%b} {day.day}" if moment else "Undated", x - _STEP // 2))
+        places[column], last_day, last_moment = x, day, moment
+    return places, labels
 
 
 def _spans(marks: list[Mark]) -> Iterator[tuple[str, str, str]]:
     phase = "open"
     for mark, end in zip(marks, [*(mark.x for mark in marks[1:]), "100%"], strict=False):
-        if not (mark.kind == "reopened" and phase == "reverted"):
-            phase = _PHASES.get(mark.kind, phase)
+        phase = _PHASES.get(mark.kind, phase)
         if phase:
             yield phase, mark.x, end
 
@@ -162,5 +175,10 @@ def _moments(marks: list[Mark]) -> list[tuple[Mark, list[int]]]:
     """Newest first. What happened to several PRs at once is told once."""
     alike = defaultdict(list)
     for mark in sorted(marks, key=lambda mark: mark.column, reverse=True):
-        alike[mark.column[0], mark.words].append(mark)
-    return [(same[0], sorted({mark.number for mark in same})) for same in alike.values()]
+        # Only the PR that was asked to merge says who asked.
+        shared = mark.kind if mark.kind in ("merge_started", "landed") else mark.words
+        alike[mark.column[0], shared].append(mark)
+    return [
+        (max(same, key=lambda mark: len(mark.words)), sorted({mark.number for mark in same}))
+        for same in alike.values()
+    ]

@@ -25,8 +25,8 @@ class Place(NamedTuple):
     name: str
     meaning: str
     stacks: int
-    median: float | None
-    longest: float | None
+    median: str
+    longest: str
     bars: list[charts.Bar]
 
 
@@ -39,22 +39,21 @@ def places(stacks: QuerySet[Stack]) -> list[Place]:
     now = timezone.now()
     seconds = defaultdict(list)
     for place, since in stacks.order_by().values_list("waits_on", "since"):
-        seconds[place].append((now - since).total_seconds())
+        seconds[place].append(max((now - since).total_seconds(), 0))
     most = max(map(len, seconds.values()), default=0)
     return [
         Place(
             key,
             *words,
             stacks=len(seconds[key]),
-            median=median(seconds[key]) if seconds[key] else None,
-            longest=max(seconds[key], default=None),
+            median=charts.span(median(seconds[key])) if seconds[key] else "–",
+            longest=charts.span(max(seconds[key])) if seconds[key] else "–",
             bars=charts.stacked(charts.by_band(seconds[key]), most),
         )
         for key, words in PLACES.items()
     ]
 
 
-def longest(stacks: QuerySet[Stack], *, blocked: bool) -> list[tuple[Stack, str]]:
-    """Each with the name of its wait."""
+def longest(stacks: QuerySet[Stack], *, blocked: bool) -> list[Stack]:
     found = stacks.filter(verdict="blocked") if blocked else stacks.exclude(verdict="blocked")
-    return [(stack, PLACES[stack.waits_on][0]) for stack in found[:_LONGEST]]
+    return list(found[:_LONGEST])
