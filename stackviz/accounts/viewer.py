@@ -33,7 +33,7 @@ class Viewer:
 
     @cached_property
     def login(self) -> str:
-        return login_of(self.user) or ("" if settings.HOSTED else demo.VIEWER)
+        return login_of(self.user)
 
     def login_in(self, repository: Repository | None) -> str:
         """Whose stacks are "Mine". In the demo, everyone plays the same invented person."""

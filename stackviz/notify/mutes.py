@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.utils import timezone
 
 from stackviz.accounts.models import Person
@@ -75,7 +75,8 @@ def follow_reshaping(changes: list[StackChange]) -> None:
             heirs[source].add(change.stack.pk)
     if not heirs:
         return
-    for model in (Watch, Mute):
+    models: list[type[Model]] = [Watch, Mute]
+    for model in models:
         copies = [
             model(**row | {"id": None, "stack_id": heir})
             for row in model._default_manager.filter(stack__in=heirs).values()

@@ -44,7 +44,7 @@ def post(repository: Repository, items: list[Item]) -> None:
 
 def _last_said_began(channel: Channel, repository: Repository, topic: str) -> bool | None:
     last = channel.messages.filter(repository=repository, topic=topic).order_by("pk").last()
-    return last and last.notice.event == "blocked"
+    return last.notice.event == "blocked" if last else None
 
 
 def _message(

@@ -94,7 +94,8 @@ def _all_clear(news: News, stack: StackAnswer) -> Notice | None:
     cleared = cleared or (["Nothing blocks the stack any more."] if news.mended else [])
     if news.ready:
         headline, pull = f"{words.pulls(stack.landable)} can land.", stack.landable[-1]
-        rest = [stack.summary] if stack.verdict == "blocked" else []
+        roots = stack.blockers[:1] if stack.verdict == "blocked" else []
+        rest = [_sentence(f"#{root.pull} {root.text}") for root in roots]
         details = cleared + rest + stack.caveats
     elif news.mended and not news.landed:
         headline, pull, details = cleared[0], news.mended[0][0], [stack.summary]
