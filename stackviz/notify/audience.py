@@ -16,8 +16,8 @@ from stackviz.stacks.models import Repository, Stack
 def may_hear(channel: Channel, repository: Repository) -> bool:
     """Asked when a message is addressed, and again when it is sent."""
     owner = channel.owner
-    if repository.demo and channel.kind != Channel.Kind.INBOX:
-        return False
+    if repository.demo:
+        return owner.is_local and channel.kind == Channel.Kind.INBOX
     return (
         owner.is_member
         and owner.has_access(repository)

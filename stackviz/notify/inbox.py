@@ -10,12 +10,10 @@ from stackviz.notify.models import Message
 def messages_for(viewer: Viewer) -> QuerySet[Message]:
     """A person's inbox, less what they may no longer read. A local visitor gets the demo's."""
     if viewer.user:
-        return Message.objects.filter(
-            viewer.readable("repository__"), channel__owner=viewer.user, channel__target=""
-        )
-    return (
-        Message.objects.none() if settings.HOSTED else Message.objects.filter(repository__demo=True)
-    )
+        return Message.objects.filter(viewer.readable("repository__"), reader=viewer.user.pk)
+    if settings.HOSTED:
+        return Message.objects.none()
+    return Message.objects.filter(repository__demo=True)
 
 
 def unread_count(viewer: Viewer) -> int:

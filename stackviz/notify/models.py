@@ -121,6 +121,8 @@ class Message(models.Model):
 
     uid = models.UUIDField(default=uuid.uuid4)  # the same in every attempt
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
+    # The owner of an inbox, copied here because every poll counts their unread messages.
+    reader = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False)
     repository = models.ForeignKey(Repository, models.CASCADE)
     state = models.CharField(max_length=10, choices=State)
     topic = models.CharField(max_length=64, default="")  # the incident it is about
@@ -131,6 +133,7 @@ class Message(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["channel", "state"]),
+            models.Index(fields=["reader", "state"]),
             models.Index(fields=["state", "created_at"]),
         ]
 

@@ -53,11 +53,13 @@ def _message(
     message = Message(
         channel=channel,
         repository=repository,
-        state=Message.State.UNREAD if channel.kind == Channel.Kind.INBOX else Message.State.WAITING,
+        state=Message.State.WAITING,
         topic=topic,
         notice_json=msgspec.json.encode(notice).decode(),
     )
-    if channel.kind == Channel.Kind.WEBHOOK:
+    if channel.kind == Channel.Kind.INBOX:
+        message.reader, message.state = channel.owner, Message.State.UNREAD
+    elif channel.kind == Channel.Kind.WEBHOOK:
         shown = public.stack(stack, repository.name, address.site())
         message.stack_json = msgspec.json.encode(shown).decode()
     return message

@@ -152,7 +152,8 @@ def test_a_private_repository_changes_nothing_for_those_without_access(public, k
 
         stack.repository.delete()
         without = walk(client, [OPEN, HIDDEN], stack.pk)
-        for request in with_secret.keys() & without.keys():
+        # The scopes that sign-in asks for do say whether any repository is private.
+        for request in (with_secret.keys() & without.keys()) - {("POST", "/-/login/github")}:
             assert with_secret[request] == without[request], request
 
 
