@@ -88,7 +88,8 @@ def parse_commit(message: str, names: set[str]) -> Commit:
     if commit.other_name:
         return commit
     # Meta's exporter copies one message to several repositories, with one repository's numbers.
-    exported = bool(_FROM_PHABRICATOR.search(body) or _OTHER_REPOSITORY.search(body))
+    shared = bool(_OTHER_REPOSITORY.search(body))
+    exported = shared or bool(_FROM_PHABRICATOR.search(body))
     merge = _MERGE_COMMIT.match(subject)
     button = None if exported else int(merge[1]) if merge else suffix
     named = references.carried_pull(words, names) or (_number(trailer) if trailer else None)
@@ -100,7 +101,8 @@ def parse_commit(message: str, names: set[str]) -> Commit:
         commit.dependencies = [int(n) for n in re.findall(f"#({NUMBER})", dependencies[1])]
     if merge:  # the PR's title is the first line of the body
         commit.title = words.strip().partition("\n")[0][: references.MAX_TITLE]
-    commit.revert = _revert(commit.title, words, names, trust_numbers=not exported)
+    own_numbers = not exported or bool(named and not shared)
+    commit.revert = _revert(commit.title, words, names, trust_numbers=own_numbers)
     return commit
 
 

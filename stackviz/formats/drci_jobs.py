@@ -23,7 +23,7 @@ _CATEGORIES = {
     "CRCR": "crcr",
     "GREEN LIGHT": None,  # a review's verdict: free text, no jobs
 }
-_TITLE = re.compile(r"(?P<title>[A-Z][A-Z0-9 ]{2,60}?)(?: \([\w -]{1,30}\))? ++- ")
+_TITLE = re.compile(r"(?P<title>[A-Z][A-Z0-9 ]{2,60}?)(?: \([\w -]{1,30}\))? ++[-–—] ")
 _UNTITLED = re.compile(r"The following jobs? ha(?:s|ve) failed:")
 _HOURGLASS = r"(?P<running>(?::hourglass_flowing_sand:|⏳\ufe0f?) *+)?"
 

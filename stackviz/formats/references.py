@@ -2,7 +2,7 @@
 
 import re
 
-from stackviz.formats.text import LINK, NUMBER, REPOSITORY
+from stackviz.formats.text import LINK, NUMBER, REPOSITORY, one_line
 from stackviz.snapshot import Record
 
 MAX_TITLE = 300  # more than GitHub allows
@@ -61,7 +61,7 @@ class References(Record, kw_only=True):
 
 def parse_references(title: str | None, body: str | None, names: set[str]) -> References:
     """`names` are the repository's own, in lower case: a PR elsewhere is no reference."""
-    title, body = (title or "")[:MAX_TITLE].strip(), own_words(body or "")
+    title, body = one_line(title or "", MAX_TITLE), own_words(body or "")
     reverts = stated_reverts(title, body, names)
     quoted_number = split_number(reverted_title(title) or "")[1]
     return References(
@@ -74,7 +74,7 @@ def parse_references(title: str | None, body: str | None, names: set[str]) -> Re
 
 def own_words(body: str) -> str:
     """A body without quotations and stack rows, and with links to PRs as plain addresses."""
-    body = _NOT_OWN_WORDS.sub("", body.replace("\r", ""))
+    body = _NOT_OWN_WORDS.sub("", body.replace("\r", "").replace("\xa0", " "))
     return LINK.sub(lambda link: link["url"] if "/pull/" in link["url"] else link["text"], body)
 
 

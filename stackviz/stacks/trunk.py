@@ -180,7 +180,7 @@ def _undone(row: TrunkCommit, revert: Revert) -> dict[int, str]:
     if not numbers and not any(targets):
         if revert.quoted_number:
             numbers = [revert.quoted_number]
-        elif revert.title and not revert.oids:
+        elif revert.title:
             targets = [earlier.filter(subject=revert.title).first()]
     for number in numbers:  # its commit may have carried another PR too, or have been a revert
         lands = earlier.filter(

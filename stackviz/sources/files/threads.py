@@ -32,7 +32,8 @@ def read_thread(
     text: str, file_stem: str, repository: str | None
 ) -> tuple[str | None, PullSnapshot]:
     """The repository that the page belongs to, if known, and its PR."""
-    lines = [line.rstrip() for line in text.replace("\0", "\ufffd").strip().split("\n")]
+    text = text.replace("\0", "\ufffd").replace("\xa0", " ")
+    lines = [line.rstrip() for line in text.strip().split("\n")]
     address = _take_address(lines)
     signed = _is_signed(lines)
     heading, posts = ("", _signed_posts(lines)) if signed else _bylined_posts(lines)

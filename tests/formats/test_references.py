@@ -1,0 +1,59 @@
+import pytest
+
+from stackviz.formats.references import parse_references
+
+PULL = "https://github.com/Acme/Widgets/pull"
+
+
+def read(title, body=""):
+    return parse_references(title, body, {"acme/widgets"})
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "original"),
+    [
+        ("[Reland] Fuse (#5)", "", 5),
+        ('Reapply "Fuse (#5)"', "", 5),
+        ("reland of [core] Fuse (#4)", "reland of #5", 5),
+        ("Fuse", f"This is a re-land of {PULL}/5.", 5),
+        ("Fuse", f"Relands [the first try]({PULL}/5)", 5),
+        ("[reland] Fuse", "Original PR: acme/widgets#5", 5),
+        ('Reland "Fuse"', "Reverts acme/widgets#6 and relands acme/widgets#5", 5),
+        ('Revert "Revert "Fuse (#5)" (#6)"', "", 5),
+        ('Revert "Reland Fuse (#5)"', "", None),
+        ("[Reland] Fuse (#5)", "Reland of other/repo#5", None),
+        ("Fuse", "To reland #5 we need this. Will reland in #7. Relanded as #8.", None),
+        ("Fuse", "Stack from ghstack:\n\n• reland of #5 #9\n> Reland of #5", None),
+        ("Fuse", "Original PR: #5", None),
+    ],
+)
+def test_relands(title, body, original):
+    assert read(title, body).reland_of == original
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "targets"),
+    [
+        ('Revert "Fuse (#5)"', "", [5]),
+        ('[hotfix] Back out "Fuse (#5)"', "", [5]),
+        ("Revert D123: Fuse (#5)", "", [5]),
+        ('Revert "Fuse (#4)"', "Reverts acme/widgets#5 & acme/widgets#6", [5, 6]),
+        ("Revert\xa0#5 and #6 (they broke #7)", "", [5, 6]),
+        ("Revert Android PRs #5, #6", "", [5, 6]),
+        ('Revert "Fuse (#5)"', "Reverts other/repo#5", []),
+        ("Revert to the old pin, to fix #5", "", []),
+        ("Fuse", "Revert #5 if this breaks.", []),
+    ],
+)
+def test_reverts(title, body, targets):
+    assert read(title, body).reverts == targets
+
+
+def test_a_carried_pull_must_be_in_this_repository():
+    assert read("Fuse", f"ghstack PR number: {PULL}/5 by @ann").carries == 5
+    assert read("Fuse", "ghstack PR number: https://github.com/x/y/pull/5").carries is None
+
+
+@pytest.mark.parametrize("text", ["D123", "[D123](https://x/D123/)", "\nhttps://phab.example/D123"])
+def test_differential_revision(text):
+    assert read("Fuse", f"Differential Revision: {text}").differential_revision == "D123"
