@@ -19,9 +19,16 @@ function addressWith(changes) {
 
 let shownAddress = addressWith({});
 
+let loading = Promise.resolve();
+
+// Loads take turns, so the last click wins. A pane that is no longer wanted by its turn is skipped.
 function load(url, options) {
-  htmx.trigger("#page", "htmx:abort"); // the last click wins, over a poll too
-  return htmx.ajax("GET", url, { source: "#page", ...options }).catch(() => {});
+  const address = shownAddress;
+  const wanted = () => options.target === "#page" || address === shownAddress;
+  loading = loading
+    .then(() => wanted() && htmx.ajax("GET", url, { source: "#page", ...options }))
+    .catch(() => {}); // the banner says so
+  return loading;
 }
 
 function remember(address, { replace } = {}) {
@@ -90,10 +97,13 @@ Object.assign(Idiomorph.defaults.callbacks, {
 
 const isField = (node) => node.matches("input:not([type=hidden]), textarea, select, option");
 
+let polledAddress;
+
 on("htmx:configRequest", (event) => {
   const { elt, path } = event.detail;
   if (elt.id !== "poll") return;
   if (document.hidden) event.preventDefault();
+  polledAddress = shownAddress;
   const stamp = new URL(path, location).searchParams.get("v");
   if (event.detail.target.id === "page") event.detail.path = addressWith({ v: stamp });
 });
@@ -109,9 +119,13 @@ let focusedId;
 
 on("htmx:beforeSwap", (event) => {
   const { xhr, requestConfig } = event.detail;
-  const moved = new URL(xhr.responseURL).pathname !== new URL(requestConfig.path, location).pathname;
-  const failed = requestConfig.elt.id === "poll" ? xhr.status >= 400 && xhr.status < 500 : xhr.status >= 400;
-  if (moved || failed) {
+  const expected = [new URL(requestConfig.path, location).pathname, location.pathname];
+  const moved = !expected.includes(new URL(xhr.responseURL).pathname);
+  const isPoll = requestConfig.elt.id === "poll";
+  const refused = xhr.status >= 400 && (xhr.status < 500 || !isPoll);
+  if (isPoll && polledAddress !== shownAddress) {
+    event.preventDefault();
+  } else if (moved || refused) {
     event.preventDefault();
     location.reload(); // the server has a page that explains it
   }

@@ -3,7 +3,8 @@
 
 function step(items, by) {
   const shown = items.filter((item) => item.checkVisibility());
-  const from = document.activeElement;
+  const idle = document.activeElement === document.body;
+  const from = (idle && $(".stop[aria-current]")) || document.activeElement;
   const side = by > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
   const ahead = shown.filter((item) => from.compareDocumentPosition(item) & side);
   const next = ahead.at(by > 0 ? 0 : -1);

@@ -104,7 +104,7 @@ def _wanted_of(me: str, stack: StackAnswer) -> tuple[int, str]:
     mine = [b for b in stack.blockers if b.needs_action and (b.actor or "").lower() == me]
     if mine and stack.verdict == "blocked":
         return max(blocker.holds_up for blocker in mine) + 1, ""
-    asked = {member.number for member in stack.pulls if me in getattr(member, "asked", ())}
+    asked = {member.number for member in stack.pulls if me in member.asked}
     reviews = [b.holds_up for b in stack.blockers if b.kind == "review" and b.pull in asked]
     count = max(reviews, default=0) + 1
     return count, f"Your review unblocks {count} PRs" if count > 1 else "Your review is asked for"

@@ -48,7 +48,7 @@ def draw(
             "good_news": good_news,
             "rest": answer.summary.removeprefix(good_news),
             "strip": strip(tuple(member.tone for member in answer.pulls)),
-            "when": stack.since if show_wait else stack.activity_at,
+            "when": (show_wait and answer.since) or answer.activity_at,
         }
         rows[stack.pk] = template.render(Context(values, use_l10n=False))
         cache.set(missing[stack.pk], rows[stack.pk])

@@ -97,7 +97,8 @@ def code_spans(text: object) -> SafeString:
 @register.simple_tag
 def command(text: str) -> SafeString:
     return format_html(
-        '<div class="command"><code title="{0}">{0}</code><button type="button" class="button quiet small" '
+        '<div class="command"><code title="{0}">{0}</code>'
+        '<button type="button" class="button quiet small" '
         'data-copy="{0}" aria-label="Copy {0}">{1}<span>Copy</span></button></div>',
         text,
         icon("copy"),

@@ -141,7 +141,7 @@ def test_only_a_signed_in_post_fetches_a_pr(client, busy):
 def test_a_posted_filter_ends_in_the_address(client, busy):
     answer = sign_in(client).post(f"{ROOT}?scope=all", {"q": "is:ready cache"})
 
-    assert unquote(answer.url) == f"{ROOT}?scope=all&q=is:ready+cache"
+    assert unquote(answer.url) == f"{ROOT}?scope=all&q=is:ready cache"
 
 
 @pytest.mark.parametrize(

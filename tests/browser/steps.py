@@ -1,0 +1,62 @@
+"""What the browser tests do and check, in a user's terms."""
+
+import itertools
+
+from stackviz.sources.demo import NAME
+from tests.factories import pull
+from tests.web.board.pages import save
+
+ROOT = f"/{NAME}/"
+
+_numbers = itertools.count(90_000)
+_PLACE = """() => {
+  const focused = document.activeElement;
+  return {
+    sameDocument: window.marked,
+    focus: focused.id || focused.outerHTML,
+    scroll: scrollY && Math.round(focused.getBoundingClientRect().top),
+    paneScroll: document.querySelector(".story")?.scrollTop,
+    typed: [...document.querySelectorAll("input:not([type=hidden])")].map((field) => field.value),
+    folds: [...document.querySelectorAll("details[open]:not(.group)")].map((fold) => fold.id),
+    folded: [...document.querySelectorAll(".group:not([open])")].map((fold) => fold.id),
+  };
+}"""
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        page.wait_for_selector(".htmx-request", state="detached")
+
+
+def press_until(page, key, selector):
+    for _ in range(80):
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return
+        press(page, key)
+    raise AssertionError(f"{key} never reaches {selector}")
+
+
+def follow_link(page):
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def poll_now(page):
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
+def clipboard(page):
+    page.get_by_text("Copied").wait_for()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def live_update(page, repository):
+    """A PR arrives, the page takes it in, and the person's place in it stays as it was."""
+    page.evaluate("window.marked = true")
+    before, poll = page.evaluate(_PLACE), page.get_attribute("#poll", "hx-get")
+    save(repository, [pull(next(_numbers), author="mira", title="Just in")])
+    poll_now(page)
+    page.wait_for_selector(f"#poll:not([hx-get='{poll}'])", state="attached")
+    assert page.evaluate(_PLACE) == before
+    return before
