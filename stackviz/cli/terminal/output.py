@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import IO, cast
 
 import msgspec
@@ -10,8 +10,8 @@ from django.core.management.base import OutputWrapper
 
 from stackviz.web.reports.text import printable
 
-# A line is a list of pieces, each bare or with the name of a tone, a verdict or a rich style.
-Line = list[str | tuple[str, str]]
+# A line is a row of pieces, each bare or with the name of a tone, a verdict or a rich style.
+Line = Sequence[str | tuple[str, str]]
 
 _COLOURS = {
     "red": ("blocked", "reverted"),

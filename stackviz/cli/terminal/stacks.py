@@ -43,31 +43,18 @@ def _tree(members: list[Member]) -> Iterator[Line]:
     titles = {member.number: printable(member.title or "") for member in members}
     width = min(_TITLE_WIDTH, max(map(cell_len, titles.values())))
     digits = len(str(max(titles)))
-    lanes = range(max(member.lane for member in members) + 1)
-    leads_to: dict[int, int | None] = {}  # for each lane in use, the PR where it ends
+    lanes: dict[int | None, int] = {member.number: member.lane for member in members}
+    last_lane = max(lanes.values())
     for member in reversed(members):
-        for lane in [n for n in leads_to if n != member.lane and leads_to[n] == member.number]:
-            del leads_to[lane]
-            yield [(f"  {_join(lanes, leads_to, member.lane, lane)}".rstrip(), "dim")]
-        rail = ["│ " if leads_to.get(lane) else "  " for lane in lanes]
         yield [
-            (f"  {''.join(rail[: member.lane])}", "dim"),
-            (f"{_GLYPHS[member.tone]} ", member.tone),
-            ("".join(rail[member.lane + 1 :]), "dim"),
-            f"#{member.number:<{digits}} {_fit(titles[member.number], width)}  ",
+            (f"  {'│ ' * member.lane}", "dim"),
+            (_GLYPHS[member.tone], member.tone),
+            "  " * (last_lane - member.lane),
+            f" #{member.number:<{digits}} {_fit(titles[member.number], width)}  ",
             (member.note, member.tone),
         ]
-        leads_to[member.lane] = member.under
-
-
-def _join(lanes: range, leads_to: dict[int, int | None], into: int, side: int) -> str:
-    """The line on which a side branch meets the PR that it sits on."""
-    left, right = sorted((into, side))
-    ends = {into: "├" if into < side else "┤", side: "╯" if into < side else "╰"}
-    fill = ["─" if left <= lane < right else " " for lane in lanes]
-    return "".join(
-        ends.get(lane, "│" if leads_to.get(lane) else fill[lane]) + fill[lane] for lane in lanes
-    )
+        if member.lane > lanes.get(member.under, 0):
+            yield [(f"  {'│ ' * (member.lane - 1)}├─╯", "dim")]
 
 
 def _fit(title: str, width: int) -> str:

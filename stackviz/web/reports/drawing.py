@@ -19,7 +19,7 @@ from stackviz.web.templatetags.ui import LOOKS
 _GRAPHVIZ = threading.Lock()
 
 _ROOMY_UP_TO = 12
-_LINE_LENGTH = 44
+_LINE_LENGTH = 42
 _CARD_INCHES = 4.7
 _ROW_INCHES = 8.8
 _GREY = "#59636e"
@@ -35,17 +35,17 @@ _PAINT = {tone: colours for colours, tones in _COLOURS.items() for tone in tones
 def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: str) -> str:
     """`pull_url` is the address of a PR without its number."""
     roomy = _is_roomy(stack)
-    font = {"fontname": "Helvetica", "fontsize": "13", "fontcolor": "#1f2328"}
+    font = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": "#1f2328"}
     graph = graphviz.Digraph(
         "stack",
         graph_attr={**font, "ranksep": "0.32" if roomy else "0.16", "nodesep": "0.3", "pad": "0.1"},
         node_attr={**font, "shape": "box", "style": "rounded,filled", "height": "0.4"},
-        edge_attr={**font, "fontsize": "12", "color": _GREY, "arrowsize": "0.6"},
+        edge_attr={**font, "color": _GREY, "arrowsize": "0.6"},
     )
     graph.attr("node", color=_GREY, fillcolor="#f6f8fa")
     graph.node("trunk", _escape(trunk), group="0", **{"class": "trunk"})
     with graph.subgraph(name="cluster_landable") as landable:
-        landable.attr(label="Can land now", labeljust="l", labelloc="b", fontsize="12")
+        landable.attr(label="Can land now", labeljust="l", labelloc="b")
         landable.attr(fontcolor="#1a7f37", style="rounded,dashed", color="#1a7f37")
         for member in stack.pulls:
             framed = member.number in stack.landable and stack.verdict != "landing"
@@ -76,7 +76,7 @@ def _state(member: Member) -> str:
 def _label(member: Member, roomy: bool) -> list[str]:
     title = printable(member.title or "Not seen yet")
     if not roomy:
-        return [f"#{member.number} {one_line(title, _LINE_LENGTH + 8)} · {_state(member)}"]
+        return [f"#{member.number} {one_line(title, _LINE_LENGTH + 12)} · {_state(member)}"]
     lines = textwrap.wrap(title, _LINE_LENGTH, max_lines=2, placeholder="…")
     return [f"#{member.number} · {_state(member)}", *lines]
 

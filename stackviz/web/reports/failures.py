@@ -12,6 +12,7 @@ from stackviz.web.reports import charts
 
 PAGE_SIZE = 40
 _EXAMPLES = 4
+_RECENT = 20
 
 
 def hits(repository: Repository, stacks: QuerySet[Stack] | None) -> QuerySet[CauseHit]:
@@ -71,11 +72,10 @@ def listed(found: QuerySet[CauseHit], offset: int) -> tuple[list[Any], int | Non
 
 def incidents(repository: Repository) -> tuple[list[Incident], bool]:
     """The active incidents, and whether they are only what Dr. CI last listed on recent PRs."""
-    known = repository.incidents
-    if known is None:
-        recent = repository.stacks.filter(open=True).order_by("-activity_at").only("answer_json")
-        seen = {each.title: each for stack in recent[:20] for each in stack.answer.incidents}
-        found = list(seen.values())
-    else:
-        found = known
-    return sorted(found, key=lambda incident: not incident.blocking), known is None
+    found = repository.incidents
+    hearsay = found is None
+    if found is None:
+        recent = Stack.objects.filter(repository=repository, open=True).order_by("-activity_at")
+        named = (each for stack in recent[:_RECENT] for each in stack.answer.incidents)
+        found = list({incident.title: incident for incident in named}.values())
+    return sorted(found, key=lambda incident: not incident.blocking), hearsay

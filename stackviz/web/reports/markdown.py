@@ -35,7 +35,7 @@ def stack_status(stack: Stack, pull_url: str) -> str:
 
 
 def team_status(heading: str, stacks: Iterable[Stack], pull_url: str) -> str:
-    groups = defaultdict(list)
+    groups: dict[str, list[str]] = defaultdict(list)
     for stack in stacks:
         answer = stack.answer
         first = next((each for each in answer.pulls if each.state == "open"), answer.pulls[0])

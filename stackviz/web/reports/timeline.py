@@ -177,7 +177,7 @@ def _moments(marks: list[Mark]) -> list[tuple[Mark, list[int]]]:
     for mark in sorted(marks, key=lambda mark: mark.column, reverse=True):
         # Only the PR that was asked to merge says who asked.
         shared = mark.kind if mark.kind in ("merge_started", "landed") else mark.words
-        alike[mark.column[0], shared].append(mark)
+        alike[mark.column[0] if mark.at else mark.column, shared].append(mark)
     return [
         (max(same, key=lambda mark: len(mark.words)), sorted({mark.number for mark in same}))
         for same in alike.values()

@@ -16,12 +16,12 @@ PLACES = {
     "merge": ("Merge", "ready, running or failed"),
     "revert": ("Revert", "to be mended and relanded"),
     "author": ("Author", "for changes or a rebase"),
+    "": ("Unknown", "too little is known"),
 }
 _LONGEST = 10
 
 
 class Place(NamedTuple):
-    key: str
     name: str
     meaning: str
     stacks: int
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 
 def waiting(stacks: QuerySet[Stack]) -> QuerySet[Stack]:
     """Drafts wait for nobody."""
-    return stacks.exclude(verdict="draft").filter(waits_on__in=PLACES).order_by("since", "id")
+    return stacks.exclude(verdict="draft").order_by("since", "id")
 
 
 def places(stacks: QuerySet[Stack]) -> list[Place]:
@@ -43,7 +43,6 @@ def places(stacks: QuerySet[Stack]) -> list[Place]:
     most = max(map(len, seconds.values()), default=0)
     return [
         Place(
-            key,
             *words,
             stacks=len(seconds[key]),
             median=charts.span(median(seconds[key])) if seconds[key] else "–",
@@ -51,6 +50,7 @@ def places(stacks: QuerySet[Stack]) -> list[Place]:
             bars=charts.stacked(charts.by_band(seconds[key]), most),
         )
         for key, words in PLACES.items()
+        if key or seconds[key]
     ]
 
 

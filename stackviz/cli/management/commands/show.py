@@ -4,12 +4,12 @@ from django.core.management import CommandParser
 
 from stackviz.accounts import address
 from stackviz.cli.base import ProductCommand
+from stackviz.cli.due import catch_up
 from stackviz.cli.terminal.output import write_json, write_lines
 from stackviz.cli.terminal.pulls import pull_lines
 from stackviz.errors import UserError
 from stackviz.stacks import public, repositories
 from stackviz.stacks.models import PullRequest, Repository
-from stackviz.stacks.rebuild import rebuild_due
 
 
 def number(text: str) -> int:
@@ -26,7 +26,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         repository = repositories.require(options["repo"])
-        rebuild_due(repository=repository)
+        catch_up(repository)
         pulls = [_stored(repository, each) for each in options["numbers"]]
         if options["json"]:
             site = address.site()

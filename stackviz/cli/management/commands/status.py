@@ -8,11 +8,11 @@ from stackviz.accounts import address, teams
 from stackviz.accounts.models import Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.cli.base import ProductCommand
+from stackviz.cli.due import catch_up
 from stackviz.cli.terminal.output import Line, write_json, write_lines
 from stackviz.cli.terminal.stacks import stack_lines
 from stackviz.stacks import public, repositories, search
 from stackviz.stacks.models import Repository, Stack
-from stackviz.stacks.rebuild import rebuild_due
 from stackviz.web.templatetags.ui import duration
 
 
@@ -36,7 +36,7 @@ class Command(ProductCommand):
         query = _query(author + "is:all " * options["all"] + options["filter"], chosen)
         found = {}
         for repository in chosen:
-            rebuild_due(repository=repository)
+            catch_up(repository)
             found[repository] = search.stacks([repository], query).only("answer_json").iterator()
         if options["json"]:
             site = address.site()

@@ -1,0 +1,1 @@
+from tests.web.board.conftest import busy, repository  # noqa: F401

@@ -1,0 +1,96 @@
+import msgspec
+from django.core.management import call_command
+
+from stackviz.snapshot import Incident
+from stackviz.stacks import repositories
+from stackviz.web.reports import failures
+from tests.factories import checks, pull, stack
+from tests.web.board.pages import ROOT, be, save
+from tests.web.reports.reading import link, rows, words
+
+PAGE = f"{ROOT}failures"
+
+
+def failing(error):
+    return checks({"pull / linux / test": error})
+
+
+def test_causes_rank_by_stacks_and_then_authors_and_a_stack_counts_once(client, repository):
+    save(
+        repository,
+        [
+            *stack(1, 2, 3, 4, checks=failing("ValueError: deep")),
+            *(pull(n, checks=failing("ValueError: one author")) for n in (10, 11)),
+            *(pull(n, author=f"u{n}", checks=failing("ValueError: two authors")) for n in (20, 21)),
+            *(pull(n, checks=failing("No space left on device")) for n in (30, 31, 32)),
+            pull(40, state="CLOSED", checks=failing("ValueError: closed")),
+        ],
+    )
+
+    disk, two, one, deep = rows(client.get(PAGE))
+    assert "Likely infrastructure" in disk
+    assert "3 stacks 1 author" in disk
+    assert two == "ValueError: two authors Blocking #21 u21 , #20 u20 2 stacks 2 authors 2 jobs"
+    assert one.startswith("ValueError: one author")
+    assert deep == "ValueError: deep Blocking #1 ann 1 stack 1 author 1 job"
+
+
+def test_generic_errors_are_never_one_shared_cause(client, repository):
+    generic = failing("Process completed with exit code 1.")
+    save(repository, [pull(1, checks=generic), pull(2, checks=generic)])
+
+    response = client.get(PAGE)
+    assert rows(response) == []
+    assert "2 stacks have failures with no usable error line" in words(response.text)
+    listed = client.get(PAGE + link(response, "open-generic"))
+    assert [row.split()[0] for row in rows(listed)] == ["#2", "#1"]
+
+
+def test_a_cause_lists_its_stacks_within_the_scope(client, repository):
+    error = failing("ValueError: <script>x</script>")
+    save(repository, [pull(1, checks=error), pull(2, author="bob", checks=error)])
+    be("bob")
+
+    overview = client.get(f"{PAGE}?scope=mine")
+    assert "<script>x" not in overview.text
+    assert "1 stack 1 author" in rows(overview)[0]
+    mine = PAGE + link(overview, r"open-\w+")
+    assert rows(client.get(mine)) == ["#2 Change 2 Blocking bob 1 job"]
+    assert len(rows(client.get(mine.replace("mine", "all")))) == 2
+    assert "No open stack has this failure" in client.get(f"{PAGE}?cause=%00gone").text
+
+
+def test_incidents_come_first_and_blocking_ones_before_the_others(client, busy):
+    incidents = [
+        Incident(title="Slow queue", url="javascript:alert(1)"),
+        Incident(title="Trunk is red", url="https://example.com/1", blocking=True),
+    ]
+    repositories.update(busy, incidents_json=msgspec.json.encode(incidents).decode())
+
+    page = client.get(PAGE).text
+    assert (
+        "Incident: Trunk is red · blocks every merge "
+        "Incident: Slow queue · does not block merges Causes on open stacks"
+    ) in words(page)
+    assert 'href="https://example.com/1"' in page
+    assert "javascript:" not in page
+
+
+def test_the_ranking_is_paged(client, repository, monkeypatch):
+    monkeypatch.setattr(failures, "PAGE_SIZE", 2)
+    save(repository, [pull(n, checks=failing(f"KeyError: '{'k' * n}'")) for n in (1, 2, 3)])
+
+    first = client.get(PAGE)
+    second = client.get(link(first, "next-page"))
+    assert len({*rows(first), *rows(second)}) == 3
+    assert link(second, "next-page") is None
+
+
+def test_the_saved_threads_show_their_incident_and_the_full_disk(client, db, corpus):
+    call_command("import", str(corpus / "threads"), repo="pytorch/pytorch", public=True)
+
+    response = client.get("/pytorch/pytorch/failures")
+    assert words(response.text).count("does not block merges, as Dr. CI last listed it") == 1
+    (disk,) = (row for row in rows(response) if "No space left" in row)
+    assert "Likely infrastructure Blocking #126615" in disk
+    assert disk.endswith("6 jobs")

@@ -1,0 +1,72 @@
+from itertools import pairwise
+
+from stackviz.sources.demo import jobs
+from stackviz.stacks.models import Stack
+from stackviz.web.reports.timeline import timeline
+from tests.factories import comment, pull
+from tests.web.board.pages import ROOT, save, stack_id
+from tests.web.reports.reading import words
+
+
+def drawn():
+    stack = Stack.objects.get()
+    return timeline(stack.answer, {each.number: each.answer for each in stack.pulls.all()})
+
+
+def test_a_lane_tells_pushes_approval_merges_land_revert_and_reland(world):
+    chain = world.stack("mira", 200, "Scan").submit(200, jobs.WARP).submit(180).review(170, "yuki")
+    chain.merge(160).merge_fails(158, jobs.MACOS).land(130)
+    chain.revert(100, "lena", "nosignal", "Broke it").submit(50).land(10)
+    world.save()
+
+    (lane,) = drawn()["lanes"]
+    assert [mark.words.partition(":")[0] for mark in lane.marks] == [
+        "Pushed, CI failing",
+        "Pushed, CI passing",
+        "Approved by yuki",
+        "Merge started by mira",
+        "Merge failed for mira",
+        "Merge started by mira",
+        "Landed by mira",
+        "Reverted by lena (nosignal)",
+        "Pushed, CI passing",
+        "Merge started by mira",
+        "Relanded by mira",
+    ]
+    phases = [phase for phase, _, _ in lane.spans]
+    assert phases[5:] == ["landing", "landed", "reverted", "open", "landing", "landed"]
+
+
+def test_only_the_lowest_failing_push_is_red_and_a_submit_lines_up(world):
+    world.stack("mira", 9, "A", "B", "C").submit(9, [], jobs.CONV).submit(3)
+    world.save()
+
+    first = [lane.marks[0] for lane in drawn()["lanes"]]
+    assert [mark.tone for mark in first] == ["inherited", "blocked", "passing"]
+    assert len({mark.x for mark in first}) == 1
+
+
+def test_close_events_do_not_collide_and_every_day_has_its_label(world):
+    chain = world.stack("mira", 37, "A").submit(37).review(35, "yuki").merge(34.99)
+    chain.merge_fails(34.95, jobs.MACOS).submit(12.5).submit(11.5)
+    world.save()
+
+    found = drawn()
+    xs = [float(mark.x[:-1]) * found["width"] / 100 for mark in found["lanes"][0].marks]
+    assert all(right - left > 20 for left, right in pairwise(xs))
+    assert [label for label, _ in found["dates"]] == ["Jun 8", "Jun 9", "Jun 10"]
+
+
+def test_undated_events_keep_their_order_and_get_no_date(client, repository):
+    said = [
+        comment("sam", '@pytorchbot revert -m "<b>Broke</b> it" -c weird'),
+        comment("pytorchmergebot", "@ann your PR has been successfully reverted."),
+    ]
+    save(repository, [pull(1, comments=said, reviews=[], checks=None)])
+
+    page = client.get(f"{ROOT}stack/{stack_id(1)}/timeline").text
+    assert "Undated" in page
+    assert (
+        "Reverted by sam (weird): <b>Broke</b> it · #1 undated Landed (inferred) · #1 undated"
+        in words(page)
+    )

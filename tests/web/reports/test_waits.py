@@ -1,0 +1,55 @@
+import re
+
+from stackviz.accounts import teams
+from stackviz.accounts.models import Team
+from stackviz.sources.demo import jobs
+from tests.web.reports.reading import rows, words
+
+
+def tell(world):
+    world.stack("mira", 200, "Red for long").submit(200, jobs.CONV)
+    world.stack("yuki", 2, "Red just now").submit(2, jobs.STRIDES)
+    world.stack("mira", 30, "Unread").submit(30)
+    world.stack("yuki", 9, "Mergeable").submit(9).review(5, "rev")
+    back = world.stack("mira", 90, "Taken back").submit(90).review(80, "rev").land(70)
+    back.revert(60, "sam", "weird", "Odd")
+    world.stack("mira", 400, "Sketch").set(draft=True).submit(400)
+    world.save()
+
+
+def table(response):
+    body = response.text.partition("<tbody>")[2]
+    found = re.findall(r"<tr>.*?</tr>", body, re.DOTALL)
+    return [words(re.sub(r"<(span|svg).*?</\1>", "", row)) for row in found]
+
+
+def test_each_place_has_its_stacks_and_their_waits(client, world):
+    tell(world)
+    response = client.get(f"{world.root}waits")
+
+    assert table(response) == [
+        "Review 1 30 h 30 h",
+        "CI 2 4.2 d 8.3 d",
+        "Merge 1 5 h 5 h",
+        "Revert 1 2.5 d 2.5 d",
+        "Author 0 – –",
+    ]
+    assert re.findall(r'<rect class="band-(\d)" x="([\d.]+)%" width="50.00%"', response.text) == [
+        ("3", "0.00"),
+        ("1", "0.00"),
+        ("5", "50.00"),
+        ("2", "0.00"),
+        ("3", "0.00"),
+    ]
+
+
+def test_the_longest_blocked_come_first_and_drafts_never(client, world):
+    teams.save(Team(), "Core", ["yuki"])
+    tell(world)
+
+    def titles(query=""):
+        found = rows(client.get(f"{world.root}waits{query}"))
+        return [row.partition(" Waits on")[0] for row in found]
+
+    assert titles() == ["Red for long", "Taken back", "Red just now", "Unread", "Mergeable"]
+    assert titles("?scope=team:core") == ["Red just now", "Mergeable"]
