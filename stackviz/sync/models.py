@@ -24,6 +24,7 @@ class RepositorySync(models.Model):
 
     poll_at = models.DateTimeField(null=True)  # null: at once
     polled_at = models.DateTimeField(null=True)
+    asked_at = models.DateTimeField(null=True)  # by a webhook
     # These two are GitHub's timestamps, which need not agree with our clock.
     watermark = models.DateTimeField(null=True)  # the newest change that a poll has seen
     began_at = models.DateTimeField(null=True)  # the first poll's watermark
@@ -45,7 +46,8 @@ class Priority(models.IntegerChoices):
     NEWS = 0
     OWN = 1  # the token owner's, in a first sync
     SCAN = 2
-    HISTORY = 3
+    NAMED = 3  # closed members of open stacks
+    HISTORY = 4
 
 
 class PullSync(models.Model):
@@ -59,6 +61,8 @@ class PullSync(models.Model):
     edited_at = models.DateTimeField(null=True)  # of the first comments, where the bots' are
     mergeable = models.CharField(max_length=20, default="")
     tally = models.TextField(default="")  # GitHub's count of checks by state
+    running = models.BooleanField(default=False)
+    names_wanted = models.BooleanField(default=False)  # its stack needs each check's name
     files_sha = models.CharField(max_length=64, default="")  # the head whose files are stored
 
     fetched_at = models.DateTimeField(null=True)
@@ -66,6 +70,7 @@ class PullSync(models.Model):
     pulsed_at = models.DateTimeField(null=True)
     listed_at = models.DateTimeField(null=True)  # null while its checks are only counted
     moved_at = models.DateTimeField(null=True)
+    incomplete = models.BooleanField(default=False)  # the last answer had holes
     quiet = models.BooleanField(default=True)  # nothing about it has been news yet
 
     # When each kind of work is due; null when it is not.

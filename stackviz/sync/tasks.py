@@ -1,6 +1,8 @@
 from celery import shared_task
 
+from stackviz.sync import passes
+
 
 @shared_task
 def sweep() -> None:
-    pass
+    passes.sweep()

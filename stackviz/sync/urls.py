@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from stackviz.sync import webhook
+
+# The mark of `accounts.access.public`, a layer above. The view checks GitHub's signature itself.
+webhook.receive.access = "public"  # type: ignore[attr-defined]
+
+urlpatterns = [path("webhooks/github", webhook.receive, name="github-webhook")]

@@ -20,6 +20,7 @@ from stackviz.sources.github.errors import (
     GitHubError,
     Overloaded,
     RateLimited,
+    Unauthorized,
     Unavailable,
     Unreadable,
 )
@@ -56,6 +57,7 @@ class Client:
         on_wait: Callable[[str], None] = lambda message: None,
     ) -> None:
         self.attempts = attempts
+        self.requests = 0
         self.allowances: dict[str, Allowance] = {}  # by resource: "graphql", "core"
         self.scopes: str | None = None  # a classic token's, once GitHub has answered
         self.batch_sizes: dict[str, int] = {}
@@ -99,10 +101,11 @@ class Client:
         raise AssertionError
 
     def graphql_once(self, query: str, variables: Json) -> Answer:
-        body = {"query": query, "variables": variables}
+        body = {"query": query, "variables": {k: v for k, v in variables.items() if v is not None}}
         response = self._send("graphql", "POST", settings.GITHUB_GRAPHQL_URL, json=body)
         reply = _decode(response)
         date = response.headers.get("date")
+        has_data = bool(dig(reply, "data"))
         answer = Answer(
             dig(reply, "data") or {},
             dig(reply, "errors") or [],
@@ -113,7 +116,7 @@ class Client:
             if "rate_limit" in words or "rate limit" in words:
                 raise self._limited(response, "graphql", primary="secondary" not in words)
         self._strikes = 0
-        if answer.data:
+        if has_data:
             return answer
         message = str(dig(answer.errors, 0, "message") or "")
         if answer.too_big or not message or "went wrong" in message or "in time" in message:
@@ -148,6 +151,7 @@ class Client:
         if (allowance := self.allowances.get(resource)) and allowance.spent:
             cause = "The rest of this hour's GitHub rate limit is left for your own tools."
             raise RateLimited(cause, allowance.reset_at, rest_only=resource == "core")
+        self.requests += 1
         with _network():
             request = self._http.build_request(method, url, **options)
             request.headers["Authorization"] = f"Bearer {self._current_token()}"
@@ -228,6 +232,17 @@ class Client:
             self._strikes += 1
         cause = "GitHub's rate limit was reached."
         return RateLimited(cause, until, rest_only=primary and resource == "core")
+
+
+@contextmanager
+def optional() -> Iterator[None]:
+    """Do without what GitHub will not give. Only what stops all syncing gets through."""
+    try:
+        yield
+    except (RateLimited, Unauthorized):
+        raise
+    except GitHubError:
+        pass
 
 
 @contextmanager

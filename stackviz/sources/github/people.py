@@ -2,7 +2,7 @@
 
 from stackviz.sources.github import queries
 from stackviz.sources.github.answer import dig, next_cursor, nodes
-from stackviz.sources.github.client import Client
+from stackviz.sources.github.client import Client, optional
 from stackviz.sources.github.errors import Unavailable, Unreadable
 
 
@@ -26,3 +26,22 @@ def team_members(client: Client, org: str, slug: str) -> list[str]:
         logins += [member["login"] for member in page]
         if not (after := next_cursor(members)):
             return sorted(logins)
+
+
+def own_pulls(client: Client, repository: str) -> tuple[str, list[int]]:
+    """The token's owner and their open PRs here, as far as two cheap requests can tell."""
+    viewer = None
+    with optional():
+        viewer = client.graphql(queries.OWN_PULLS).data.get("viewer")
+    login = dig(viewer, "login") or viewer_login(client)
+    numbers = [
+        pull["number"]
+        for pull in nodes(dig(viewer, "pullRequests")) or []
+        if pull["repository"]["nameWithOwner"].lower() == repository.lower()
+    ]
+    if not numbers or dig(viewer, "pullRequests", "pageInfo", "hasNextPage"):
+        with optional():
+            words = f"repo:{repository} is:pr is:open author:{login}"
+            found = nodes(client.graphql(queries.SEARCH, words=words).data.get("search"))
+            numbers += [pull["number"] for pull in found or [] if pull]
+    return login, numbers

@@ -1,0 +1,120 @@
+"""A commit's checks by name, and the line that says why one of them failed."""
+
+from collections import defaultdict
+
+import httpx
+
+from stackviz.formats.logs import excerpt_from_annotations, excerpt_from_log
+from stackviz.snapshot import Checks
+from stackviz.sources.checks import DRCI_CHECK, Run, summarize_checks
+from stackviz.sources.github import queries
+from stackviz.sources.github.answer import Json, dig, moment
+from stackviz.sources.github.errors import Unreadable
+from stackviz.sources.github.pulls import at_head
+from stackviz.sources.github.remote import Part, Remote, cursor_at, joined
+
+LOG_LIMIT = 5_000_000
+_CONTEXTS = ("statusCheckRollup", "contexts")
+
+
+def fetch_checks(remote: Remote, heads: dict[int, str]) -> dict[int, Checks]:
+    """The checks of each PR that is still at the given head, and whose list came whole."""
+    pages = remote.each_paged(queries.RUNS, heads, queries.pull_runs, cursor_at(*_CONTEXTS))
+    return {
+        number: checks
+        for number, parts in pages.items()
+        if at_head(parts, heads[number]) and (checks := _checks(heads[number], parts))
+    }
+
+
+def fetch_commit_checks(remote: Remote, sha: str) -> Checks | None:
+    pages = remote.each_paged(queries.RUNS, [sha], queries.commit_runs, cursor_at(*_CONTEXTS))
+    return _checks(sha, pages[sha])
+
+
+def _checks(sha: str, pages: list[Part]) -> Checks | None:
+    if any(page.damaged for page in pages):
+        return None
+    if (contexts := joined(pages, *_CONTEXTS)) is not None:
+        return summarize_checks(sha, map(_run, _without_superseded(contexts)))
+    if any(page.has_error("FORBIDDEN") for page in pages):
+        return Checks(sha=sha, unavailable=True)
+    none_ran = (pages[0].value or {}).get("statusCheckRollup", ...) is None
+    return summarize_checks(sha, []) if none_ran else None
+
+
+def _without_superseded(contexts: list[Json]) -> list[Json]:
+    """Keep a workflow's newest run for each event, unless that one skipped every job."""
+
+    def workflow_run(context: Json) -> tuple[tuple[str, str], int]:
+        run = dig(context, "checkSuite", "workflowRun") or {}
+        return (dig(run, "workflow", "id"), run.get("event", "")), run.get("databaseId") or 0
+
+    newest: dict[tuple[str, str], int] = defaultdict(int)
+    runs = [workflow_run(context) for context in contexts]
+    for context, (workflow, run_id) in zip(contexts, runs, strict=True):
+        if context.get("conclusion") != "SKIPPED":
+            newest[workflow] = max(newest[workflow], run_id)
+    return [
+        context
+        for context, (workflow, run_id) in zip(contexts, runs, strict=True)
+        if run_id >= newest[workflow]
+    ]
+
+
+def _run(node: Json) -> Run:
+    if node["__typename"] == "StatusContext":
+        return Run(name=node["context"], conclusion=node["state"], url=node.get("targetUrl"))
+    return Run(
+        name=node["name"],
+        workflow=dig(node, "checkSuite", "workflowRun", "workflow", "name"),
+        status=node["status"],
+        conclusion=node.get("conclusion"),
+        id=node.get("databaseId"),
+        url=node.get("detailsUrl"),
+        started_at=moment(node.get("startedAt")),
+        finished_at=moment(node.get("completedAt")),
+        summary=node.get("summary") if node["name"] == DRCI_CHECK else None,
+    )
+
+
+def fetch_excerpt(remote: Remote, job_id: int) -> str:
+    """Empty when neither the annotations nor the log can be had, or say anything."""
+    return _from_annotations(remote, job_id) or _from_log(remote, job_id) or ""
+
+
+def _from_annotations(remote: Remote, job_id: int) -> str | None:
+    path = f"/repos/{remote.name}/check-runs/{job_id}/annotations"
+    try:
+        annotations = remote.client.rest(path, per_page=100)
+    except Unreadable:
+        return None
+    failures = (item for item in annotations if dig(item, "annotation_level") == "failure")
+    return excerpt_from_annotations([item.get("message") or "" for item in failures])
+
+
+def _from_log(remote: Remote, job_id: int) -> str | None:
+    path = f"/repos/{remote.name}/actions/jobs/{job_id}/logs"
+
+    def download() -> bytes:
+        with remote.client.download(path) as response:
+            length = response.headers.get("content-length", "")
+            if not length.isdecimal() or int(length) <= LOG_LIMIT:
+                return _read(response)
+        # The error is at the end. GitHub's storage takes no "last N bytes" range.
+        with remote.client.download(path, start=int(length) - LOG_LIMIT) as response:
+            return _read(response)
+
+    try:
+        return excerpt_from_log(remote.client.persist(download).decode(errors="replace"))
+    except Unreadable:
+        return None
+
+
+def _read(response: httpx.Response) -> bytes:
+    data = bytearray()
+    for chunk in response.iter_bytes():
+        data += chunk
+        if len(data) >= LOG_LIMIT:
+            break
+    return bytes(data[:LOG_LIMIT])

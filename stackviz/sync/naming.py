@@ -1,0 +1,44 @@
+"""Keeping a repository's name in step with GitHub. Its numeric id outlives renames."""
+
+from django.db import transaction
+
+from stackviz.sources.github.answer import dig
+from stackviz.sources.github.client import Client
+from stackviz.sources.github.errors import GitHubError, Unreadable
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository, RepositoryAlias
+
+
+class Duplicate(GitHubError):
+    """Two stored repositories turn out to be one."""
+
+
+def present_name(client: Client, repository: Repository) -> str:
+    """For when another repository has taken this one's old name, which ends GitHub's redirect."""
+    try:
+        return str(dig(client.rest(f"/repositories/{repository.github_id}"), "full_name"))
+    except Unreadable:
+        raise Unreadable(
+            f"{repository.name} now names a different repository, and the one that is stored here "
+            "is gone. Use a new STACKVIZ_HOME to follow the new one."
+        ) from None
+
+
+@transaction.atomic
+def adopt(repository: Repository, github_id: int | None, name: str) -> None:
+    """Take GitHub's id and spelling. The old name keeps leading here."""
+    others = Repository.objects.exclude(pk=repository.pk)
+    twin = others.filter(key=name.lower()).first()
+    if twin := twin or (others.filter(github_id=github_id).first() if github_id else None):
+        raise Duplicate(f"{repository.name} is stored here as {twin.name} too. Use that name.")
+    if repository.key != name.lower():
+        remember(repository, repository.key)
+    repositories.update(
+        repository, name=name, key=name.lower(), github_id=github_id or repository.github_id
+    )
+
+
+def remember(repository: Repository, former_name: str) -> None:
+    RepositoryAlias.objects.update_or_create(
+        repository=repository, key=former_name.lower(), defaults={"same": True}
+    )

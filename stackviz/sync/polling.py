@@ -1,0 +1,102 @@
+"""The poll: what changed since the last one, for one point when nothing did."""
+
+from datetime import datetime, timedelta
+
+import msgspec
+from django.utils import timezone
+
+from stackviz.sources.github.errors import Unavailable
+from stackviz.sources.github.pulses import Entry
+from stackviz.sources.github.repository import LAST_CHANGED_FIRST, Poll, fetch_poll, list_pulls
+from stackviz.stacks import repositories
+from stackviz.sync import history, naming, pulls
+from stackviz.sync.models import RepositorySync
+from stackviz.sync.requests import request_pulls
+from stackviz.sync.session import Session, polls
+
+_OVERLAP = timedelta(minutes=2)  # a change can enter the listing late
+
+
+def is_due(session: Session) -> bool:
+    return session.state.poll_at is None or session.state.poll_at <= timezone.now()
+
+
+def poll(session: Session) -> None:
+    now, state = timezone.now(), session.state
+    rows = pulls.next_pulses(session)
+    found = _fetch(session, [row.number for row in rows])
+    _store_facts(session, found)
+    changed = _changed(session, found, state.watermark) if state.watermark else []
+    if found.trunk_tip and found.trunk_tip != state.trunk_tip:
+        history.catch_up(session, found.trunk_tip)
+    pulls.take_pulses(session, rows, found.pulses, now)
+    request_pulls(session.repository, changed)
+    # Until there is a PR, any that comes is new.
+    times = [entry.updated_at for entry in found.entries] or [datetime.fromtimestamp(0, now.tzinfo)]
+    newest = max(*times, state.watermark or times[0])
+    session.note(watermark=newest, began_at=state.began_at or newest, polled_at=now)
+    # A webhook that came during this poll keeps its claim to another.
+    answered = RepositorySync.objects.filter(pk=state.pk).exclude(asked_at__gt=now)
+    answered.update(poll_at=now + polls(1))
+
+
+def _fetch(session: Session, numbers: list[int]) -> Poll:
+    repository = session.repository
+    found = fetch_poll(session.remote, numbers)
+    if repository.github_id and found.github_id not in (None, repository.github_id):
+        name = naming.present_name(session.client, repository)
+        naming.adopt(repository, repository.github_id, name)
+        found = fetch_poll(session.remote, numbers)
+        if found.github_id != repository.github_id:
+            raise Unavailable(f"GitHub is still renaming {name}. Try again in a few minutes.")
+    if (found.name, found.github_id or repository.github_id) != (
+        repository.name,
+        repository.github_id,
+    ):
+        naming.adopt(repository, found.github_id, found.name)
+    return found
+
+
+def _store_facts(session: Session, found: Poll) -> None:
+    repository = session.repository
+    facts: dict[str, object] = {"private": found.private}
+    if found.default_branch:
+        facts["default_branch"] = found.default_branch
+    if found.incidents is not None:
+        facts["incidents_json"] = msgspec.json.encode(found.incidents).decode()
+    if found.files:
+        facts |= {"merge_rules": found.files.merge_rules, "merge_bot": found.files.merge_bot}
+        if found.files.merge_rules != repository.merge_rules:
+            session.rows.filter(open=True).update(context_at=timezone.now())
+            session.note(scan_at=None)  # which reads the rules' teams
+    repositories.update(repository, **facts)
+
+
+def _changed(session: Session, found: Poll, watermark: datetime) -> list[int]:
+    """Read down to the watermark. Where many PRs share it, a page without news is the last."""
+    numbers: list[int] = []
+    entries, after = found.entries, found.cursor
+    while True:
+        recent = [entry for entry in entries if entry.updated_at >= watermark - _OVERLAP]
+        new = _unknown_states(session, recent)
+        numbers += new
+        moving = new or any(entry.updated_at > watermark for entry in recent)
+        if not (after and moving and len(recent) == len(entries)):
+            return numbers
+        entries, after = list_pulls(session.remote, LAST_CHANGED_FIRST, after)
+
+
+def _unknown_states(session: Session, entries: list[Entry]) -> list[int]:
+    """What has not changed since the first poll is left to the scan and the backfill."""
+    fetched = session.rows.filter(number__in=[e.number for e in entries], updated_at__isnull=False)
+    rows = {row.number: row for row in fetched}
+    began_at = session.state.began_at
+    return [
+        entry.number
+        for entry in entries
+        if (
+            pulls.differs(rows[entry.number], entry)
+            if entry.number in rows
+            else not began_at or entry.updated_at > began_at
+        )
+    ]

@@ -1,0 +1,86 @@
+"""The scan of all open PRs: the first sync's backbone, and later the safety net."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from stackviz.formats.merge_rules import parse_merge_rules
+from stackviz.sources.github import people
+from stackviz.sources.github.client import optional
+from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
+from stackviz.stacks import repositories
+from stackviz.sync import pulls
+from stackviz.sync.models import Account, Priority
+from stackviz.sync.requests import request_pulls
+from stackviz.sync.session import Session, polls
+
+_SCAN_POLLS = 60
+_FRESH_FOR = timedelta(days=1)  # no cheap look shows a moved `orig` branch or a late edit
+
+
+def begin(session: Session) -> bool:
+    state, now = session.state, timezone.now()
+    if state.scan_began_at or (state.scan_at and (session.complete or state.scan_at > now)):
+        return False
+    if not settings.GITHUB_APP_ID:
+        with optional():
+            _meet_owner(session)
+    floor = now - _FRESH_FOR
+    session.note(
+        scan_began_at=now, scan_cursor=None, stale_before=max(state.stale_before or floor, floor)
+    )
+    return True
+
+
+def _meet_owner(session: Session) -> None:
+    if session.state.loaded:
+        login = people.viewer_login(session.client)
+    else:
+        login, numbers = people.own_pulls(session.client, session.repository.name)
+        request_pulls(session.repository, numbers, Priority.OWN)
+    Account.objects.update_or_create(pk=1, defaults={"login": login})
+
+
+def read_page(session: Session) -> bool:
+    state, now = session.state, timezone.now()
+    if not (began_at := state.scan_began_at):
+        return False
+    entries, after = list_pulls(session.remote, NEWEST_FIRST, state.scan_cursor, ["OPEN"])
+    listed = session.rows.filter(number__in=[entry.number for entry in entries])
+    whole = listed.filter(fetched_at__gte=state.stale_before, incomplete=False)
+    fresh = {row.number: row for row in whole}
+    due = [e.number for e in entries if e.number not in fresh or pulls.differs(fresh[e.number], e)]
+    request_pulls(session.repository, due, Priority.SCAN)
+    listed.update(scanned_at=now)
+    unwatched = Q(pulse_at=None, details_at=None, pulsed_at__lt=now - polls(_SCAN_POLLS))
+    listed.filter(unwatched).update(pulse_at=now)
+    if after:
+        session.note(scan_cursor=after)
+    else:
+        _finish(session, began_at)
+    return True
+
+
+def _finish(session: Session, began_at: datetime) -> None:
+    repository = session.repository
+    gone = session.rows.filter(Q(open=True) | Q(incomplete=True)).exclude(scanned_at__gte=began_at)
+    request_pulls(repository, gone.values_list("number", flat=True), Priority.SCAN)
+    imported = repository.pulls.filter(state__in=["open", "unknown"])
+    session.request_unseen(imported, "number", Priority.NAMED)
+    _read_teams(session)
+    session.note(scan_began_at=None, scan_at=timezone.now() + polls(_SCAN_POLLS))
+
+
+def _read_teams(session: Session) -> None:
+    """A team that cannot be read stays as it was last seen, or unknown."""
+    repository = session.repository
+    rules = parse_merge_rules(repository.merge_rules) or []
+    names = {name for rule in rules for name in rule.approved_by if "/" in name}
+    teams = {name: logins for name, logins in repository.approver_teams.items() if name in names}
+    for name in sorted(names):
+        org, _, slug = name.partition("/")
+        with optional():
+            teams[name] = people.team_members(session.client, org, slug)
+    repositories.update(repository, approver_teams=teams)

@@ -1,0 +1,71 @@
+"""What the steps of one repository's sync share."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from stackviz.snapshot import Checks, PullSnapshot
+from stackviz.sources.github.client import Client
+from stackviz.sources.github.remote import Remote
+from stackviz.stacks import store
+from stackviz.stacks.models import Repository
+from stackviz.sync.models import PullSync, RepositorySync
+from stackviz.sync.requests import request_pulls
+
+RETRY_LATER = timedelta(minutes=10)  # for one PR or log that GitHub fails on
+
+
+def polls(count: int) -> timedelta:
+    """Slower rhythms are multiples of the poll's."""
+    return timedelta(seconds=settings.POLL_SECONDS * count)
+
+
+@dataclass
+class Session:
+    client: Client
+    repository: Repository
+    state: RepositorySync
+    complete: bool = False  # `stackviz sync`, which leaves nothing for later
+    began_at: datetime = field(default_factory=timezone.now)
+    trunk_checks: dict[str, Checks | None] = field(default_factory=dict)  # by commit
+    excerpts: dict[int, str] = field(default_factory=dict)  # by job
+
+    @property
+    def remote(self) -> Remote:
+        return Remote(self.client, self.repository.name)
+
+    @property
+    def rows(self) -> QuerySet[PullSync]:
+        return PullSync.objects.filter(repository=self.repository)
+
+    @property
+    def history_floor(self) -> datetime:
+        """Counted from the last activity, so that a dormant repository has a history too."""
+        now = timezone.now()
+        return min(self.state.began_at or now, now) - timedelta(days=settings.HISTORY_DAYS)
+
+    def note(self, **fields: Any) -> None:
+        """Change only these fields of the state: web requests write others."""
+        for name, value in fields.items():
+            setattr(self.state, name, value)
+        self.state.save(update_fields=fields)
+
+    def save(self, snapshots: list[PullSnapshot], quiet: set[int]) -> set[int]:
+        """Store snapshots, silently for the `quiet` numbers and until the open PRs are loaded."""
+        changed: set[int] = set()
+        for silently in (False, True):
+            group = [
+                s for s in snapshots if silently == (s.number in quiet or not self.state.loaded)
+            ]
+            if group:
+                changed |= store.save_pulls(self.repository, group, quiet=silently)
+        return changed
+
+    def request_unseen(self, named: QuerySet[Any], column: str, priority: int) -> None:
+        """Fetch the PRs whose numbers are in this column, unless that was asked for before."""
+        unseen = named.filter(~Exists(self.rows.filter(number=OuterRef(column))))
+        request_pulls(self.repository, unseen.values_list(column, flat=True), priority)

@@ -1,0 +1,124 @@
+"""One small step of a repository's sync: the most urgent work that is due."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import Q
+from django.utils import timezone
+
+from stackviz.sources.github.errors import GitHubError, RateLimited, Unreadable
+from stackviz.stacks import repositories
+from stackviz.stacks.rebuild import rebuild_due
+from stackviz.sync import context, evidence, history, polling, pulls, scanning
+from stackviz.sync.models import Account, Priority
+from stackviz.sync.naming import Duplicate
+from stackviz.sync.session import Session, polls
+
+_URGENT = Q(priority__lte=Priority.OWN) | Q(quiet=False)
+
+
+def _finish_loading(session: Session) -> bool:
+    if session.state.loaded:
+        return False
+    rebuild_due(quiet=True, repository=session.repository)
+    session.note(loaded=True)
+    return True
+
+
+# Each says whether it had anything to do.
+_WORK: list[Callable[[Session], bool]] = [
+    partial(pulls.fetch_due, lowest=Priority.OWN),
+    partial(context.fetch_due, only=_URGENT),
+    pulls.pulse_due,
+    partial(evidence.fetch_due, only=Q(quiet=False)),
+    scanning.begin,
+    scanning.read_page,
+    history.resolve_alias,
+    partial(pulls.fetch_due, lowest=Priority.NAMED),
+    partial(context.fetch_due, only=Q()),
+    _finish_loading,
+    partial(evidence.fetch_due, only=Q(open=True)),
+    history.backfill_commits,
+    history.backfill_closed,
+    partial(pulls.fetch_due, lowest=Priority.HISTORY),
+    partial(evidence.fetch_due, only=Q()),
+]
+
+
+def advance(session: Session) -> bool:
+    """Poll if it is time, then do one piece of work. Returns whether there was any.
+
+    Needs the turn (see `lock`). A failure is recorded for the pages, and raised.
+    """
+    state = session.state
+    session.repository.refresh_from_db()
+    state.refresh_from_db()
+    try:
+        # A complete pass asks for its polls.
+        polled = state.poll_at is None or (not session.complete and polling.is_due(session))
+        if polled:
+            polling.poll(session)
+        worked = any(work(session) for work in _WORK)
+    except GitHubError as error:
+        record_failure(session, error)
+        raise
+    finally:
+        _record_points(session)
+    if polled or worked or state.failures:
+        session.note(stepped_at=timezone.now(), failures=0, retry_at=None)
+        _publish(session)
+    return worked
+
+
+def progress(session: Session) -> str:
+    """One line on what is being done, or "" when nothing much is."""
+    state, rows = session.state, session.rows
+    due = rows.filter(details_at__lte=timezone.now())
+    if state.scan_began_at:
+        return (
+            f"Listing open PRs: {rows.filter(scanned_at__gte=state.scan_began_at).count():,} so far"
+        )
+    if left := due.filter(priority__lte=Priority.SCAN).count():
+        total = rows.filter(
+            Q(open=True) | Q(pk__in=due.filter(priority__lte=Priority.SCAN))
+        ).count()
+        return f"Reading open PRs: {total - left:,} of {total:,}"
+    if not state.loaded:
+        return "Reading closed members of stacks, and checks"
+    if left := due.count():
+        return f"Reading history: {left:,} closed PRs to go"
+    left = rows.filter(evidence_at__lte=timezone.now()).count()
+    return f"Looking for logs and old lands: {left:,} PRs to go" if left else ""
+
+
+def _publish(session: Session) -> None:
+    state = session.state
+    fields: dict[str, object] = {"sync_error": "", "sync_progress": ""}
+    news = session.rows.filter(details_at__lte=timezone.now(), priority=Priority.NEWS)
+    if not state.loaded:
+        fields["sync_progress"] = progress(session)
+    elif not news.exists():
+        fields["synced_at"] = state.polled_at
+    repositories.update(session.repository, **fields)
+
+
+def record_failure(session: Session, error: GitHubError) -> None:
+    state, now = session.state, timezone.now()
+    fields: dict[str, object] = {"sync_error": str(error)}
+    if isinstance(error, RateLimited):
+        Account.objects.update_or_create(pk=1, defaults={"paused_until": error.until})
+    if isinstance(error, Unreadable):
+        fields["private"] = True
+    if isinstance(error, Duplicate) or (isinstance(error, Unreadable) and not state.polled_at):
+        fields |= {"followed": False, "sync_progress": ""}
+    repositories.update(session.repository, **fields)
+    pause = min(timedelta(seconds=2 ** min(state.failures, 10)), polls(1))
+    session.note(failures=state.failures + 1, retry_at=now + pause, stepped_at=now)
+
+
+def _record_points(session: Session) -> None:
+    if points := session.client.allowances.get("graphql"):
+        figures = {"points_left": points.left, "points_reset_at": points.reset_at}
+        if not Account.objects.filter(**figures).exists():
+            Account.objects.update_or_create(pk=1, defaults=figures)

@@ -1,0 +1,132 @@
+"""GitHub's webhooks. One only says what to read again, so order and repeats do not matter."""
+
+import hmac
+import math
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from urllib.parse import parse_qs
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from stackviz.rules.branches import ghstack_role
+from stackviz.stacks import repositories
+from stackviz.stacks.models import Repository
+from stackviz.sync.models import Account, Delivery, PullSync, RepositorySync
+from stackviz.sync.requests import request_pulls
+
+MAX_BYTES = 25 * 1024 * 1024
+_REMEMBERED_FOR = timedelta(days=3)  # as long as GitHub offers to deliver again
+_BEAT_SECONDS = 3
+_SLOW_BEAT_SECONDS = 30
+_SLOW_BELOW_POINTS = 4000
+_POLL_EVENTS = {"repository", "public", "issues"}
+
+
+class _Part(msgspec.Struct):
+    id: int | None = None
+    full_name: str = ""
+    number: int = 0
+    head_sha: str = ""
+    pull_request: dict[str, Any] | None = None
+
+
+class _Payload(msgspec.Struct):
+    """The little that is read. The rest is skipped, not built."""
+
+    repository: _Part | None = None
+    pull_request: _Part | None = None
+    issue: _Part | None = None
+    check_run: _Part | None = None
+    check_suite: _Part | None = None
+    sha: str = ""
+    ref: str | None = None
+
+
+def _reply(status: int, text: str) -> HttpResponse:
+    return HttpResponse(text + "\n", status=status, content_type="text/plain")
+
+
+@csrf_exempt
+@require_POST
+def receive(request: HttpRequest) -> HttpResponse:
+    if not settings.GITHUB_WEBHOOK_SECRET:
+        return _reply(403, "Webhooks are off. Set GITHUB_WEBHOOK_SECRET to turn them on.")
+    length = request.headers.get("Content-Length", "")
+    if length.isdecimal() and int(length) > MAX_BYTES:
+        return _reply(413, "A webhook may hold at most 25 MB.")
+    body = request.read(MAX_BYTES)  # `request.body` has a lower limit
+    digest = hmac.new(settings.GITHUB_WEBHOOK_SECRET.encode(), body, "sha256").hexdigest()
+    signature = request.headers.get("X-Hub-Signature-256", "")
+    if not hmac.compare_digest(signature.encode(), f"sha256={digest}".encode()):
+        return _reply(403, "The signature is wrong. Give GitHub the same GITHUB_WEBHOOK_SECRET.")
+    try:
+        if request.content_type == "application/x-www-form-urlencoded":
+            body = parse_qs(body.decode(), max_num_fields=10)["payload"][0].encode()
+        payload = msgspec.json.decode(body, type=_Payload)
+    except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
+        return _reply(400, "The payload is not GitHub's JSON.")
+    if not (repository := _followed(payload.repository)):
+        return _reply(200, "Ignored: the repository is not followed.")
+    with transaction.atomic():
+        if not _is_new(request.headers.get("X-GitHub-Delivery", "")):
+            return _reply(200, "Ignored: delivered before.")
+        _schedule(repository, request.headers.get("X-GitHub-Event", ""), payload)
+    return _reply(202, "Accepted.")
+
+
+def _followed(named: _Part | None) -> Repository | None:
+    if not named:
+        return None
+    found = Repository.objects.filter(github_id=named.id).first() if named.id else None
+    found = found or repositories.find(named.full_name)
+    return found if found and found.followed else None
+
+
+def _is_new(delivery: str) -> bool:
+    now = timezone.now()
+    Delivery.objects.filter(received_at__lt=now - _REMEMBERED_FOR).delete()
+    return (
+        not delivery
+        or Delivery.objects.get_or_create(id=delivery[:100], defaults={"received_at": now})[1]
+    )
+
+
+def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
+    now, at = timezone.now(), _next_beat()
+    check = payload.check_run or payload.check_suite
+    branch = (payload.ref or "").removeprefix("refs/heads/") if event == "push" else ""
+    repositories.lock(repository)
+    if pull := payload.pull_request:
+        request_pulls(repository, [pull.number], at=at)
+    elif payload.issue and payload.issue.pull_request is not None:
+        request_pulls(repository, [payload.issue.number], at=at)
+    elif sha := check.head_sha if check else payload.sha:
+        # A fork's checks name no PR, so they are matched by commit.
+        rows = PullSync.objects.filter(repository=repository, open=True, head_sha=sha)
+        _bring_forward(rows, "pulse_at", at, now)
+    elif ghstack_role(branch) == "orig":
+        head = branch.removesuffix("orig") + "head"
+        pulls = repository.pulls.filter(head_ref=head, state="open")
+        request_pulls(repository, pulls.values_list("number", flat=True), at=at)
+    elif event in _POLL_EVENTS or (branch and branch == repository.default_branch):
+        _bring_forward(RepositorySync.objects.filter(pk=repository.pk), "poll_at", at, now)
+
+
+def _bring_forward(rows: QuerySet[Any], column: str, at: datetime, now: datetime) -> None:
+    rows.exclude(**{f"{column}__lte": at}).update(**{column: at})
+    rows.update(asked_at=now)
+
+
+def _next_beat() -> datetime:
+    """Events wait for a common beat and share its requests. It slows when points run down."""
+    now = timezone.now()
+    low = Account.objects.filter(points_left__lt=_SLOW_BELOW_POINTS, points_reset_at__gt=now)
+    beat = _SLOW_BEAT_SECONDS if low.exists() else _BEAT_SECONDS
+    return datetime.fromtimestamp(math.floor(now.timestamp() / beat + 1) * beat, UTC)
