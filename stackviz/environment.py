@@ -95,7 +95,8 @@ def database(home: Path) -> dict[str, Any]:
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;",
+            "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;"
+            "PRAGMA journal_size_limit=67108864;",
         }
     options.update(config.get("OPTIONS", {}))
     return {"CONN_MAX_AGE": 600, **config, "OPTIONS": options}

@@ -53,3 +53,5 @@ class _NoSkips:
 def installation(tmp_path):
     with Installation(tmp_path) as made:
         yield made
+    for process in made.processes:
+        print(process.output, end="")  # pytest shows it when the test fails

@@ -86,7 +86,7 @@ class Installation:
         self.home = self.folder / "home"
         self.env = {**os.environ, "STACKVIZ_HOME": str(self.home)}
         self._to_close = []
-        self._processes = []
+        self.processes = []
         usual = self.env.pop("DATABASE_URL", "")
         self._server = usual if postgresql is None else postgresql
         if self._server:
@@ -116,8 +116,8 @@ class Installation:
         return self.spawn(self.command(*args), **env)
 
     def spawn(self, command, **env):
-        self._processes.append(Process(command, {**self.env, **env}, self.folder))
-        return self._processes[-1]
+        self.processes.append(Process(command, {**self.env, **env}, self.folder))
+        return self.processes[-1]
 
     def serve(self, *args, **env):
         """Start `stackviz serve` on a free port, and wait until it listens."""
@@ -146,10 +146,9 @@ class Installation:
     def close(self):
         for client in self._to_close:
             client.close()
-        for process in reversed(self._processes):
+        for process in reversed(self.processes):
             with suppress(subprocess.TimeoutExpired):
                 process.stop()
-            print(process.output, end="", file=sys.stderr)  # pytest shows it when the test fails
         if self._server:
             import psycopg
 

@@ -78,12 +78,9 @@ def _broker() -> Result:
 
 
 def _token(client: Client) -> Result:
-    if settings.GITHUB_APP_ID:
-        client.graphql("{ rateLimit { remaining } }")
-        text = "GitHub accepts the App's credentials"
-    else:
-        source = "the environment" if settings.GITHUB_TOKEN else "`gh`"
-        text = f"GitHub accepts {people.viewer_login(client)}'s token from {source}"
+    source = "the environment" if settings.GITHUB_TOKEN else "`gh`"
+    source = "the GitHub App" if settings.GITHUB_APP_ID else source
+    text = f"From {source}, accepted as {people.viewer_login(client) or 'an App'}"
     if points := client.allowances.get("graphql"):
         text += f"; {points.left:,} points are left this hour"
     if client.scopes is None:  # a fine-grained token, whose rights show for each repository

@@ -65,8 +65,8 @@ def _setting(runs, size_name):
         f"{os.cpu_count()} cores.\n"
     ]
     lines += [
-        f"- {name} {run['version'][0]}.{run['version'][1]}: the floor is {run['floor'] * 1000:.1f} ms, "
-        f"and storing every PR took {run['load']:.0f} s."
+        f"- {name} {run['version'][0]}.{run['version'][1]}: "
+        f"the floor is {run['floor'] * 1000:.1f} ms, and storing every PR took {run['load']:.0f} s."
         for name, run in runs.items()
     ]
     return "\n".join(lines)

@@ -21,7 +21,6 @@ from stackviz.sync.models import Account
 from tests.benchmarks import generate
 from tests.benchmarks.floor import getter
 
-STACKS_A_SYNC = 10
 BOARDS = {
     "Mine": "?scope=mine",
     "a team": "?scope=team:core",
@@ -53,6 +52,8 @@ class Bench:
         )
         self.numbers = sorted(open_pulls.values_list("number", flat=True))
         random.Random(1).shuffle(self.numbers)
+        self.upcoming = itertools.cycle(self.numbers)
+        self.originals = []
         self.failures = itertools.count()
         self.handler = WSGIHandler()
         repositories.update(repository, followed=True)
@@ -72,7 +73,7 @@ class Bench:
         yield from self._pulls()
         api = self.get(f"/api/v1/repos/{NAME}/stacks?limit=100")
         yield Case("API, 100 stacks", 3, api)
-        yield Case("API, 100 stacks, after a sync", 3, api, self._syncs())
+        yield Case("API, 100 stacks, after a sync", 3, api, self._sync)
         yield Case("Poll with nothing new", 0.5, self._poll())
         yield self._change("One PR changes", self.numbers)
         yield self._change("One PR changes, at the bottom of 40", [self.deepest])
@@ -82,7 +83,7 @@ class Bench:
         for label, query in BOARDS.items():
             board = self.get(f"/{NAME}/{query}")
             yield Case(f"Board, {label}", 2, board)
-            yield Case(f"Board, {label}, after a sync", 4, board, self._syncs())
+            yield Case(f"Board, {label}, after a sync", 4, board, self._sync)
         yield Case("Board, All, nothing cached", None, self.get(f"/{NAME}/?scope=all"), cache.clear)
 
     def _pulls(self) -> Iterator[Case]:
@@ -119,24 +120,31 @@ class Bench:
 
     def _change(self, name, numbers) -> Case:
         upcoming, ready = itertools.cycle(numbers), []
-        return Case(
-            name,
-            10,
-            work=lambda: self._save([ready.pop()]),
-            before=lambda: ready.append(self._broken(next(upcoming))),
-        )
 
-    def _syncs(self):
-        upcoming = itertools.cycle(self.numbers)
-        return lambda: self._save([self._broken(next(upcoming)) for _ in range(STACKS_A_SYNC)])
+        def prepare():
+            self._save(self._mended())
+            ready.append(self._broken(next(upcoming)))
+
+        return Case(name, 10, lambda: self._save([ready.pop()]), prepare)
+
+    def _sync(self):
+        """Changes ten PRs: five break, and the five before them are as they were."""
+        self._save(self._mended())
+        self._save([self._broken(next(self.upcoming)) for _ in range(5)])
 
     def _save(self, snapshots):
-        assert store.save_pulls(self.repository, snapshots), "The change changed nothing"
+        changed = store.save_pulls(self.repository, snapshots)
+        assert len(changed) == len(snapshots), "A change changed nothing"
+
+    def _mended(self):
+        now, originals, self.originals = timezone.now(), self.originals, []
+        return [replace(pull, observed_at=now, updated_at=now) for pull in originals]
 
     def _broken(self, number):
         """The PR as a sync would bring it after one of its jobs failed in a new way."""
         now = timezone.now()
         pull = self.repository.pulls.get(number=number).snapshot
+        self.originals.append(pull)
         job, passed = generate.JOBS[-1], generate.JOBS[:-1]
         failure = text.Fail(job, f"test/test_ops.py::OpsTest::test_case_{next(self.failures)}")
         report = text.drci_comment(NAME, number, pull.head_sha, [failure])
