@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 
 import msgspec
 from django.db import connection
-from django.db.models import Q
 from django.utils import timezone
 
 from stackviz.notify import audience, channels, news, senders
@@ -62,16 +61,15 @@ def drain(channel_id: int) -> int:
     while channel := _claim(channel_id):
         waiting = channel.messages.filter(state=State.WAITING).select_related("repository")
         message = waiting.order_by("pk").first()
-        if message and not audience.may_hear(channel, message.repository):
-            message.delete()
-        elif message and channel.owner.is_verified:
-            sent += _attempt(channel, message)
-            continue
-        elif message:
-            break  # until GitHub vouches for the owner again; the claim serves as the pause
-        _update(channel, free_at=timezone.now())
         if not message:
+            _update(channel, free_at=timezone.now())
             break
+        if message.repository and not audience.may_hear(channel, message.repository):
+            message.delete()
+            _update(channel, free_at=timezone.now())
+        elif channel.owner.is_verified:
+            sent += _attempt(channel, message)
+        # Otherwise the claim stands, as a pause until GitHub vouches for the owner again.
     return sent
 
 
@@ -141,8 +139,11 @@ def send_test(channel: Channel) -> str | None:
         headline="This channel works. News of your stacks will arrive here.",
         path="/-/notifications",
     )
-    error = _try(channel, Message(notice_json=msgspec.json.encode(notice).decode()))
-    if error:
+    message = Message(channel=channel, notice_json=msgspec.json.encode(notice).decode())
+    if channel.kind == Channel.Kind.INBOX:
+        message.reader, message.state = channel.owner, State.UNREAD
+        message.save()
+    elif error := _try(channel, message):
         _update(channel, error=str(error), error_at=timezone.now())
         return str(error)
     _update(channel, error="", sent_at=timezone.now())
@@ -155,7 +156,7 @@ def health() -> tuple[int, int, list[Channel]]:
     """How many messages wait, how many were given up on, and the channels in trouble."""
     waiting = Message.objects.filter(state=State.WAITING).count()
     failed = Message.objects.filter(state=State.FAILED).count()
-    return waiting, failed, list(Channel.objects.filter(~Q(error="")).order_by("pk"))
+    return waiting, failed, list(Channel.objects.exclude(error="").order_by("pk"))
 
 
 def prune() -> None:

@@ -123,7 +123,7 @@ class Message(models.Model):
     channel = models.ForeignKey(Channel, models.CASCADE, related_name="messages", db_index=False)
     # The owner of an inbox, copied here because every poll counts their unread messages.
     reader = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False)
-    repository = models.ForeignKey(Repository, models.CASCADE)
+    repository = models.ForeignKey(Repository, models.CASCADE, null=True)  # null for a test
     state = models.CharField(max_length=10, choices=State)
     topic = models.CharField(max_length=64, default="")  # the incident it is about
     created_at = models.DateTimeField(default=timezone.now)

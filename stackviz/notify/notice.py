@@ -11,6 +11,7 @@ EVENTS = {
     "landed": "Landed",
     "reverted": "Reverted",
 }
+_TONES = {"unblocked": "passing", "merge_failed": "blocked", "test": "passing"}
 
 
 class Notice(Record, kw_only=True):
@@ -36,7 +37,7 @@ class Notice(Record, kw_only=True):
     @property
     def tone(self) -> str:
         """The board's look for this event."""
-        return {"unblocked": "passing", "merge_failed": "blocked"}.get(self.event, self.event)
+        return _TONES.get(self.event, self.event)
 
     @property
     def subject(self) -> str:

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 
 import msgspec
+from django.utils import timezone
 from msgspec.structs import replace
 
 from stackviz.accounts import address
@@ -40,6 +41,8 @@ def post(repository: Repository, items: list[Item]) -> None:
             digest = wording.incident_digest([notice for _, notice in alike])
             messages.append(_message(channel, repository, alike[0][0], digest, topic))
     Message.objects.bulk_create(messages)
+    inboxes = {message.channel_id for message in messages if message.reader_id}
+    Channel.objects.filter(pk__in=inboxes).update(sent_at=timezone.now())
 
 
 def _last_said_began(channel: Channel, repository: Repository, topic: str) -> bool | None:

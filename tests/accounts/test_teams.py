@@ -1,9 +1,12 @@
 import io
+from datetime import timedelta
 
 import pytest
+import time_machine
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
-from stackviz.accounts import teams
+from stackviz.accounts import tasks, teams
 from stackviz.accounts.models import Person, Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.errors import UserError
@@ -61,3 +64,15 @@ def test_the_team_command_sets_lists_and_deletes():
     call_command("team", "core", "--delete")
     with pytest.raises(CommandError, match="no team"):
         call_command("team", "core")
+
+
+def test_a_team_keeps_in_step_with_githubs_and_survives_a_failure(github):
+    github.teams["acme/core"] = ["Ann", "bob"]
+    call_command("team", "Core", "--github", "acme/core", stdout=io.StringIO())
+    assert Team.objects.get().logins == ["ann", "bob"]
+    with time_machine.travel(timezone.now()) as clock:
+        for github.teams["acme/core"] in (["cy"], None):
+            clock.shift(timedelta(minutes=31))
+            tasks.sweep()
+            assert Team.objects.get().logins == ["cy"]
+    assert "not visible" in Team.objects.get().sync_error

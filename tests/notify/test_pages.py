@@ -27,6 +27,16 @@ def test_the_inbox_counts_in_the_title_until_messages_are_read(admin, story):
     assert list(admin.get("/-/inbox?unread").context["page"]) == [third]
 
 
+def test_the_inbox_can_be_tested_but_not_removed(client, db):
+    with hosted():
+        ann = member("ann")
+        url = f"/-/channels/{channels.inbox_of(ann).pk}"
+        for action in ("remove", "off", "test"):
+            page = sign_in(client, ann).post(url, {"action": action}, follow=True).text
+        assert "<title>(1)" in page and "Last delivered" in page and "Switched off" not in page
+        assert "A test from stackviz" in client.get("/-/inbox").text
+
+
 def test_a_channel_is_added_tested_and_never_shown(admin, receiver):
     added = admin.post("/-/channels", {"address": f"{receiver.url}/secret-path"}).text
     channel = Channel.objects.get(kind="webhook")

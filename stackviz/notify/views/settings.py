@@ -78,15 +78,15 @@ def add_channel(request: Request) -> HttpResponse:
 @access.member
 @require_POST
 def change_channel(request: Request, id: int) -> HttpResponse:
-    channel = get_object_or_404(_managed(request).exclude(kind=Channel.Kind.INBOX), pk=id)
+    channel = get_object_or_404(_managed(request), pk=id)
     match request.POST.get("action"):
         case "test":
             _test(request, channel)
         case "on":
             channels.switch_on(channel)
-        case "off":
+        case "off" if channel.target:
             delivery.switch_off(channel)
-        case "remove":
+        case "remove" if channel.target:
             channel.delete()
             messages.success(request, f"Removed {channel}.")
     return _back()
