@@ -66,8 +66,10 @@ def summarize_checks(sha: str | None, runs: Iterable[Run]) -> Checks:
             passed.append(name)
         elif run.result in _FAILURES:
             failed.append(_failure(run))
+        elif run.result in _SKIPPED:
+            skipped.append(name)
         else:
-            (skipped if run.result in _SKIPPED else running).append(name)
+            running.append(name)
     return Checks(
         sha=sha,
         passed_count=len(passed),

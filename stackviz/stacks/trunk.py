@@ -101,7 +101,7 @@ def _waiting_reverts(
     """The stored reverts that may mean one of the new commits, or one of those reverts."""
     keys = {key for row, commit in new for key in _keys(row, commit)}
     later = TrunkCommit.objects.filter(
-        Q(message__icontains="revert") | Q(subject__iregex="back ?out"),
+        Q(message__icontains="revert") | Q(subject__icontains="back"),
         repository=repository,
         committed_at__gte=min(row.committed_at for row, _ in new) - _CLOCK_SKEW,
         pk__lt=min(row.pk for row, _ in new),

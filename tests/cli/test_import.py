@@ -72,6 +72,17 @@ def test_an_older_file_does_not_overwrite_a_newer_one(save):
     assert answer(1).title == "New"
 
 
+def test_a_time_in_any_zone_can_be_stored(save):
+    call_command("import", save("a.json", createdAt="2026-01-01T01:00:00-23:00"))
+    assert answer(1).created_at.isoformat() == "2026-01-02T00:00:00+00:00"
+
+
+def test_an_empty_listing_is_no_error(tmp_path, capsys):
+    (tmp_path / "a.json").write_text("[]")
+    call_command("import", str(tmp_path))
+    assert capsys.readouterr().out == "The files hold no PRs.\n"
+
+
 def test_an_import_is_no_news(save):
     quiet = []
 

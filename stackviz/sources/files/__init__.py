@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stackviz.errors import UserError
-from stackviz.formats.stack_list import StackTooDeep, parse_stack_lists
+from stackviz.formats.stack_list import MAX_STACK, StackTooDeep, parse_stack_lists
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.files import gh_json, threads
 
@@ -70,10 +70,14 @@ def _read_file(path: Path, fallback: str | None) -> Iterator[SavedPull | Problem
     for item in found:
         if isinstance(item, UserError):
             refusals.append(str(item))
-        elif refusal := _refusal(item[0] or fallback, item[1]):
+            continue
+        repository, pull = item[0] or fallback, item[1]
+        if not repository:
+            refusals.append(f"#{pull.number} does not name its repository. Add --repo OWNER/NAME.")
+        elif refusal := _too_deep(pull):
             refusals.append(refusal)
         else:
-            yield SavedPull(path, item[0] or fallback or "", item[1])
+            yield SavedPull(path, repository, pull)
     if refusals:
         more = f" ({len(refusals) - 1:,} more in this file were skipped.)" if refusals[1:] else ""
         yield Problem(path, refusals[0] + more)
@@ -100,13 +104,12 @@ def _unreadable(error: OSError) -> str:
     return f"{error.strerror}. Check the path and its permissions."
 
 
-def _refusal(repository: str | None, pull: PullSnapshot) -> str | None:
-    if not repository:
-        return f"#{pull.number} does not name its repository. Add --repo OWNER/NAME."
+def _too_deep(pull: PullSnapshot) -> str | None:
     own_comments = [c.body for c in pull.comments or [] if c.author and c.author == pull.author]
     try:
         for text in (pull.body or "", *own_comments):
-            parse_stack_lists(text)
+            if text.count("\n") > MAX_STACK:
+                parse_stack_lists(text)
     except StackTooDeep as error:
         return f"#{pull.number}: {error}"
     return None

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import msgspec
@@ -121,7 +121,7 @@ def _login(actor: gh.Actor | None) -> str | None:
 
 def _time(time: datetime | None) -> datetime | None:
     """`gh` prints the year 1 for a time that is not set."""
-    return time if time and 1970 < time.year < 9000 else None
+    return time.astimezone(UTC) if time and 1970 < time.year < 9000 else None
 
 
 def _head_commit(pull: gh.Pull) -> gh.Commit:

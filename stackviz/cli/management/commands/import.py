@@ -39,7 +39,10 @@ class Command(ProductCommand):
                 loader.add(item.repository, item.snapshot)
             except UserError as error:
                 problems[item.path] = str(error)
-        for repository, count in loader.finish().items():
+        counts = loader.finish()
+        if not counts and not problems:
+            self.stdout.write("The files hold no PRs.")
+        for repository, count in counts.items():
             self.stdout.write(f"Imported {count:,} {'PRs' if count > 1 else 'PR'} of {repository}.")
         if problems:
             *others, last = (printable(f"{path}: {text}") for path, text in problems.items())
