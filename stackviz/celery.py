@@ -30,8 +30,10 @@ app.conf.update(
     worker_pool="threads",
 )
 if settings.BROKER_URL:
-    app.conf.broker_url = settings.BROKER_URL
-    app.conf.broker_transport_options = {"socket_connect_timeout": 5, "socket_timeout": 15}
+    app.conf.update(
+        broker_url=settings.BROKER_URL,
+        broker_transport_options={"socket_connect_timeout": 5, "socket_timeout": 15},
+    )
 else:
     app.conf.update(broker.celery_settings(settings.HOME / "queue"))
 app.autodiscover_tasks()

@@ -86,7 +86,10 @@ def _bad_home(home: Path, error: Exception) -> ImproperlyConfigured:
 
 
 def database(home: Path) -> dict[str, Any]:
-    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home / "stackviz.sqlite3")}
+    config: dict[str, Any] = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": str(home / "stackviz.sqlite3"),
+    }
     if url := env.str("DATABASE_URL", ""):
         config = _parse_database_url(url)
     options: dict[str, Any] = {"connect_timeout": 5}

@@ -22,5 +22,4 @@ class CeleryCommand(ProductCommand):
         if supervised:
             supervisor.stop_with_parent()
         connection.close()
-        if status := app.start(["--quiet", *self.celery_arguments]):
-            raise SystemExit(status)
+        raise SystemExit(app.start(["--quiet", *self.celery_arguments]))

@@ -67,7 +67,7 @@ class Scheduler(beat.Scheduler):
     """Keeps no file, and sends nothing while no worker empties the queue."""
 
     def apply_entry(self, entry: beat.ScheduleEntry, producer: Any = None) -> None:
-        broker = self.connection
+        broker: Any = self.connection
         try:
             queue = broker.default_channel.queue_declare(self.app.conf.task_default_queue)
             if queue.message_count < MAX_QUEUED:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 # Sweeps are safe to kill, so a long one is not waited for.
-_GRACE_SECONDS = 2
+_GRACE_SECONDS = 1
 
 
 @contextmanager

@@ -5,18 +5,18 @@ import threading
 from typing import Any
 
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
 _THREADS = 8
 _CONNECTIONS = 1000  # each open tab keeps one
 
 
 def start_waitress(listener: socket.socket) -> None:
-    import waitress
+    from waitress.server import create_server
 
-    from stackviz.wsgi import application
-
-    server = waitress.create_server(
-        application,
+    server = create_server(
+        get_wsgi_application(),
         sockets=[listener],
         threads=_THREADS,
         connection_limit=_CONNECTIONS,
@@ -31,8 +31,8 @@ def start_waitress(listener: socket.socket) -> None:
 def run_gunicorn(listener: socket.socket, processes: int) -> None:
     from gunicorn.app.base import BaseApplication
 
-    from stackviz.wsgi import application
-
+    application = get_wsgi_application()
+    connection.close()  # a forked process must not share it
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,

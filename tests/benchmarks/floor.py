@@ -20,10 +20,13 @@ _TABLE = engines["django"].from_string(
 )
 
 
+def floor_query(repository):
+    newest = Stack.objects.filter(repository=repository, verdict="landed").order_by("-activity_at")
+    return newest.values("id", "author", "verdict", "size", "waits_on", "activity_at")[:100]
+
+
 def _floor_view(request, repository):
-    newest = Stack.objects.filter(repository=repository, open=False).order_by("-activity_at")
-    rows = newest.values("id", "author", "verdict", "size", "waits_on", "activity_at")[:100]
-    return HttpResponse(_TABLE.render({"rows": rows}))
+    return HttpResponse(_TABLE.render({"rows": floor_query(repository)}))
 
 
 urlpatterns = [path("<int:repository>", _floor_view)]
@@ -58,7 +61,7 @@ def getter(address, status=200, handler=None, **environ) -> Callable[[], bytes]:
 
 def floor(repository) -> Callable[[], bytes]:
     get = getter(f"/{repository.pk}", handler=_BareHandler())
-    assert get().count(b"<tr>") == 100, "The floor needs 100 finished stacks"
+    assert get().count(b"<tr>") == 100, "The floor needs 100 landed stacks"
     return get
 
 

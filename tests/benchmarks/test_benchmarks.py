@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 from django.core.signals import request_finished, request_started
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 from stackviz.stacks.models import Landing, PullRequest, Stack
 from tests.benchmarks import cases, floor, generate, multiply
@@ -43,6 +43,8 @@ def test_every_case_runs_on_multiplied_data(one_connection):
 
     assert all(model.objects.count() == 2 * count > 0 for model, count in counts.items())
     assert b"<td>landed</td>" in floor.floor(repository)()
+    if connection.vendor == "sqlite":  # a floor that sorted would flatter every figure
+        assert "TEMP B-TREE" not in floor.floor_query(repository).explain()
     for case in bench.cases():
         case.before()
         case.work()  # checks its own status code

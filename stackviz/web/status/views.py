@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.db import Error, connection
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -33,11 +32,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @require_safe
 def status(request: access.Request) -> HttpResponse:
     waiting, failed, channels = delivery.health()
-    counts = dict(Stack.objects.filter(open=True).values_list("repository").annotate(Count("pk")))
     context = {
-        "rows": [
-            (row, counts.get(row.pk, 0), is_stale(row)) for row in request.viewer.repositories()
-        ],
+        "rows": [(row, is_stale(row)) for row in request.viewer.repositories()],
         "sync": health(),
         "verdicts_due": Stack.objects.filter(look_again_at__lte=timezone.now()).count(),
         "messages_waiting": waiting,
