@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db import transaction
+from django.db import connection, transaction
 from msgspec.structs import replace
 
 from stackviz.rules.reading import read_facts
@@ -111,10 +111,12 @@ def _replace_mentions(repository: Repository, mentions: dict[int, set[int]]) -> 
     wanted = {(source, target) for source, targets in mentions.items() for target in targets}
     dropped = known.keys() - wanted
     Mention.objects.filter(pk__in=[known[pair] for pair in dropped]).delete()
-    Mention.objects.bulk_create(
-        Mention(repository=repository, source=source, target=target)
-        for source, target in wanted - known.keys()
-    )
+    # A stack of n PRs has n * n mentions, and the ORM would spend most of an import on them.
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            "INSERT INTO stacks_mention (repository_id, source, target) VALUES (%s, %s, %s)",
+            [(repository.pk, *pair) for pair in wanted - known.keys()],
+        )
     return {target for _, target in dropped}
 
 
