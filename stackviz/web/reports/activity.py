@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Case, Count, F, QuerySet, When
 from django.utils import timezone
 
-from stackviz.stacks.models import Landing, Repository
+from stackviz.stacks.models import Landing, Repository, TrunkCommit
 from stackviz.web.reports import charts
 
 WEEKS = 12
@@ -121,7 +121,10 @@ def figures(repository: Repository, found: QuerySet[Landing]) -> dict[str, Any] 
 def _week_starts(repository: Repository) -> list[datetime]:
     """Mondays in UTC. Weeks before the stored history are unknown, not empty, so are left out."""
     times = landings(repository, None).order_by("at").values_list("at", flat=True)
-    first, last = times.first(), times.last()
+    # A stack's list can name a PR that landed long before the trunk's history was read.
+    commits = TrunkCommit.objects.filter(repository=repository).order_by("committed_at")
+    first = commits.values_list("committed_at", flat=True).first() or times.first()
+    last = times.last()
     if not first or not last:
         return []
     now = timezone.now()

@@ -3,6 +3,7 @@
 import textwrap
 import threading
 from collections.abc import Iterable
+from itertools import accumulate
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -19,6 +20,7 @@ from stackviz.web.templatetags.ui import LOOKS
 _GRAPHVIZ = threading.Lock()
 
 _ROOMY_UP_TO = 12
+_NEAR = 3
 _LINE_LENGTH = 42
 _CARD_INCHES = 4.7
 _ROW_INCHES = 8.8
@@ -56,7 +58,9 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
             f"pr{member.under}" if member.under else "trunk",
             style="dashed" if stack.order_inferred and member.under else "solid",
         )
-    _add_relands(graph, list(pulls), pull_url)
+    under = {member.number: member.under for member in stack.pulls}
+    for pair in _relands(list(pulls)):
+        _add_reland(graph, pair, under, pull_url)
     return graph.source
 
 
@@ -97,33 +101,47 @@ def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, roomy: boo
     )
 
 
-def _add_relands(graph: graphviz.Digraph, pulls: list[PullAnswer], pull_url: str) -> None:
-    """Each edge runs from a reland to the PR that it brings back, which may be itself."""
-    members = {pull.number for pull in pulls}
-    edges = {(pull.number, pull.reland_of) for pull in pulls if pull.reland_of}
-    edges |= {(reland, pull.number) for pull in pulls for reland in pull.relanded_as}
-    edges |= {(p.number, p.number) for p in pulls if any(event.reland for event in p.events)} - {
-        (reland, reland) for reland, _ in edges
-    }
-    for reland, original in sorted(edges):
-        for number in {reland, original} - members:
-            graph.node(
-                f"pr{number}",
-                f"#{number}",
-                href=f"{pull_url}{number}",
-                style="rounded,dashed,filled",
-                **{"class": "outside"},
-            )
-        graph.edge(
-            f"pr{reland}",
-            f"pr{original}",
-            " relanded" if reland == original else " reland of ",
-            style="dashed",
-            color="#8250df",
-            fontcolor="#8250df",
-            constraint=str(not {reland, original} <= members).lower(),
-            **{"class": "reland"},
+def _relands(pulls: list[PullAnswer]) -> list[tuple[int, int]]:
+    """Pairs of a reland and the PR that it brings back, which may be itself."""
+    pairs = {(pull.number, pull.reland_of) for pull in pulls if pull.reland_of}
+    landed_twice = {pull.number for pull in pulls if any(event.reland for event in pull.events)}
+    pairs |= {(number, number) for number in landed_twice - {reland for reland, _ in pairs}}
+    pairs |= {(reland, pull.number) for pull in pulls for reland in pull.relanded_as}
+    return sorted(pairs)
+
+
+def _add_reland(
+    graph: graphviz.Digraph, pair: tuple[int, int], under: dict[int, int | None], pull_url: str
+) -> None:
+    """Unless the original is a few steps straight down, a small box stands in for one end.
+
+    Many long edges take Graphviz minutes to route, and labelled edges between PRs of one rank
+    can fail an assertion in it, which ends the process.
+    """
+    ends = [f"pr{number}" for number in pair]
+    reland, original = pair
+    below = accumulate(range(_NEAR), lambda n, _: under.get(n) or n, initial=reland)
+    near = original in below
+    if not near:
+        far = int(reland in under)
+        ends[far] += f"_for_{pair[1 - far]}"
+        graph.node(
+            ends[far],
+            f"#{pair[far]}",
+            href=f"{pull_url}{pair[far]}",
+            style="rounded,dashed,filled",
+            **{"class": "outside"},
         )
+    graph.edge(
+        ends[0],
+        ends[1],
+        " relanded" if reland == original else " reland of ",
+        style="dashed",
+        color="#8250df",
+        fontcolor="#8250df",
+        constraint="false" if near else "true",
+        **{"class": "reland"},
+    )
 
 
 def svg(source: str) -> bytes:
@@ -146,10 +164,11 @@ def inline(source: str, stack: StackAnswer) -> str:
         group[:] = [child for child in group if child.tag != "title"]
     members = {str(member.number): member for member in stack.pulls}
     roomy = _is_roomy(stack)
-    for link in root.findall(".//a"):
-        link.attrib.pop("title", None)
-        if member := members.get(link.attrib["href"].rpartition("/")[2]):
-            _dress(link, member, roomy)
+    for node in root[0]:
+        for link in node.findall("g/a"):
+            link.attrib.pop("title", None)
+            if node.get("class") != "node outside":
+                _dress(link, members[link.attrib["href"].rpartition("/")[2]], roomy)
     root[0][:] = sorted(root[0], key=_reading_order)
     root.attrib |= {name: root.attrib[name].removesuffix("pt") for name in ("width", "height")}
     root.attrib |= {"role": "group", "aria-label": "The stack as a graph"}

@@ -56,6 +56,9 @@ def failures_page(request: Request, **_: str) -> HttpResponse:
     key = "".join(filter(str.isprintable, request.GET.get("cause", "")))
     stacks = None if scope.logins is None else _stacks(request, scope)
     found = failures.hits(request.repository, stacks)
+    only_blocking = request.GET.get("show") == "blocking"
+    if only_blocking:
+        found = found.filter(blocking=True)
     generic = found.filter(generic=True)
 
     def overview() -> dict[str, Any]:
@@ -65,6 +68,10 @@ def failures_page(request: Request, **_: str) -> HttpResponse:
             "causes": causes,
             "incidents": incidents,
             "hearsay": hearsay,
+            "only_blocking": only_blocking,
+            "all_url": address(request, show=None),
+            "blocking_url": address(request, show="blocking"),
+            "cause_url": address(request, scope=scope.key) + "&cause=",
             "generic_stacks": generic.values("stack").distinct().count(),
         }
 

@@ -64,6 +64,17 @@ def test_old_history_is_charted_up_to_its_last_week(client, world):
     assert weeks(client.get(f"{world.root}activity")) == [("May 5", "1", "0")]
 
 
+def test_weeks_before_the_trunk_was_read_are_not_charted_as_empty(client, world):
+    landed(world, "mira", 24 * 60, "Known from its own page")
+    world.commits.clear()
+    landed(world, "mira", 5, "Recent")
+    world.save()
+
+    response = client.get(f"{world.root}activity")
+    assert weeks(response) == [("June 8", "1", "0")]
+    assert len(rows(response)) == 2
+
+
 def test_a_scope_narrows_the_feed_and_the_charts(client, world):
     teams.save(Team(), "Core", ["Yuki"])
     landed(world, "mira", 9, "Hers")

@@ -52,7 +52,8 @@ def draw(members, pulls=(), **fields):
 
 
 def edges(source):
-    return {(str(a), str(b)) for a, b in pygraphviz.AGraph(string=source).edges()}
+    found = pygraphviz.AGraph(string=source).edges()
+    return {tuple(end.partition("_")[0] for end in edge) for edge in found}
 
 
 def boxes(root):
@@ -141,6 +142,20 @@ def test_relands_link_both_ways_and_to_the_same_pr():
     assert len(page.findall(".//g[@class='edge reland']")) == 3
     outside = page.findall(".//g[@class='node outside']//a")
     assert [link.attrib for link in outside] == [{"href": "/o/r/pull/9"}, {"href": "/o/r/pull/2"}]
+
+
+def test_a_reland_far_down_the_stack_gets_a_short_edge_to_a_stand_in():
+    members = [member(n, n - 1 or None) for n in range(1, 21)]
+    _, page = draw(members, [answer(20, reland_of=1), answer(9, reland_of=8)])
+
+    assert [text.text for text in page.iterfind(".//g[@class='node outside']//text")] == ["#1"]
+    assert len(page.findall(".//a[@data-pull='1']")) == 1
+
+
+def test_relands_between_siblings_do_not_abort_graphviz():
+    members = [member(1), *(member(n, 1, lane=1) for n in range(2, 121))]
+    _, page = draw(members, [answer(n, reland_of=n - 4) for n in range(6, 121)])
+    assert len(page.findall(".//g[@class='node outside']")) == 115
 
 
 def test_the_page_marks_only_the_root_blocker_and_links_into_the_pane(client, busy):

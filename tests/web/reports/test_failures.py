@@ -2,6 +2,7 @@ import msgspec
 from django.core.management import call_command
 
 from stackviz.snapshot import Incident
+from stackviz.sources.demo import jobs
 from stackviz.stacks import repositories
 from stackviz.web.reports import failures
 from tests.factories import checks, pull, stack
@@ -35,6 +36,18 @@ def test_causes_rank_by_stacks_and_then_authors_and_a_stack_counts_once(client, 
     assert deep == "ValueError: deep Blocking #1 ann 1 stack 1 author 1 job"
 
 
+def test_blocking_causes_can_be_shown_alone(client, world):
+    for hours in (5, 6):
+        world.stack("mira", hours, "Noisy").submit(hours, jobs.FLAKY_TIMER)
+    world.stack("yuki", 7, "Broken").submit(7, jobs.CONV)
+    world.save()
+
+    everything = client.get(f"{world.root}failures")
+    flaky, broken = rows(everything)
+    assert "Does not block" in flaky
+    assert rows(client.get(link(everything, "show-blocking"))) == [broken]
+
+
 def test_generic_errors_are_never_one_shared_cause(client, repository):
     generic = failing("Process completed with exit code 1.")
     save(repository, [pull(1, checks=generic), pull(2, checks=generic)])
@@ -42,7 +55,7 @@ def test_generic_errors_are_never_one_shared_cause(client, repository):
     response = client.get(PAGE)
     assert rows(response) == []
     assert "2 stacks have failures with no usable error line" in words(response.text)
-    listed = client.get(PAGE + link(response, "open-generic"))
+    listed = client.get(link(response, "open-generic"))
     assert [row.split()[0] for row in rows(listed)] == ["#2", "#1"]
 
 
@@ -54,7 +67,7 @@ def test_a_cause_lists_its_stacks_within_the_scope(client, repository):
     overview = client.get(f"{PAGE}?scope=mine")
     assert "<script>x" not in overview.text
     assert "1 stack 1 author" in rows(overview)[0]
-    mine = PAGE + link(overview, r"open-\w+")
+    mine = link(overview, r"open-\w+")
     assert rows(client.get(mine)) == ["#2 Change 2 Blocking bob 1 job"]
     assert len(rows(client.get(mine.replace("mine", "all")))) == 2
     assert "No open stack has this failure" in client.get(f"{PAGE}?cause=%00gone").text
