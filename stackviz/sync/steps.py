@@ -100,7 +100,8 @@ def _publish(session: Session) -> None:
         fields["sync_progress"] = progress(session)
     elif not news.exists():
         fields["synced_at"] = state.polled_at
-    repositories.update(session.repository, **fields)
+    if any(getattr(session.repository, name) != value for name, value in fields.items()):
+        repositories.update(session.repository, **fields)
 
 
 def record_failure(session: Session, error: GitHubError) -> None:

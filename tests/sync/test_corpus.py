@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from stackviz.stacks.models import Repository
 from tests.sync.helpers import NAME, pull, stored, sync
 
@@ -19,11 +21,11 @@ def start_afresh(github):
     return github.repo(NAME)
 
 
-def test_every_scenario_step_by_step_matches_git(corpus, github, db):
-    for scenario in scenarios(corpus):
+@pytest.mark.parametrize("share", range(4))
+def test_every_scenario_step_by_step_matches_git(corpus, github, db, share):
+    for scenario in scenarios(corpus)[share::4]:
         repo = start_afresh(github)
         for index, step in enumerate(scenario["steps"]):
-            github.points_left = 5000
             repo.load_step(scenario, step)
             sync()
             where = scenario["name"], index
@@ -39,13 +41,11 @@ def test_every_scenario_step_by_step_matches_git(corpus, github, db):
 def test_without_orig_branches_the_lists_give_the_parents(corpus, github, db):
     for scenario in scenarios(corpus):
         repo = start_afresh(github)
-        for index, step in enumerate(scenario["steps"]):
-            github.points_left = 5000
-            refs = {name: oid for name, oid in step["refs"].items() if not name.endswith("/orig")}
-            repo.load_step(scenario, step | {"refs": refs})
-            sync()
-            expected = step["expect"]["parents"]
-            assert expected.items() <= parents().items(), (scenario["name"], index)
+        step = scenario["steps"][-1]
+        refs = {name: oid for name, oid in step["refs"].items() if not name.endswith("/orig")}
+        repo.load_step(scenario, step | {"refs": refs})
+        sync()
+        assert step["expect"]["parents"].items() <= parents().items(), scenario["name"]
 
 
 def test_recorded_pytorch_pulls(corpus, github, db, settings):

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import cache
 from itertools import count
 from typing import Any, Self, TypeVar
 
@@ -32,6 +33,7 @@ FIRST_RETRY_SECONDS = 0.05
 RESERVE = 1000  # of each hourly allowance, left for the user's own tools
 _DEAREST_QUERY = 5
 _TOKEN_LIFE = timedelta(minutes=50)  # an App's lasts an hour
+_certificates = cache(httpx.create_ssl_context)  # slow to load
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class Client:
         self._token = ""
         self._token_until = timezone.now()
         self._http = httpx.Client(
-            headers={"User-Agent": f"stackviz/{__version__}"}, timeout=TIMEOUT_SECONDS
+            headers={"User-Agent": f"stackviz/{__version__}"},
+            timeout=TIMEOUT_SECONDS,
+            verify=_certificates(),
         )
 
     def __enter__(self) -> Self:

@@ -1,0 +1,98 @@
+"""A busy hour and a quiet one, for the real worker code on a simulated clock."""
+
+import random
+import time
+from collections import defaultdict
+from datetime import timedelta
+
+import time_machine
+from django.utils import timezone
+
+from stackviz.sources.demo.text import Fail, drci_comment
+from stackviz.stacks.models import PullRequest
+from stackviz.sync import passes
+from tests.benchmarks.generate import JOBS
+from tests.fake_github import check
+
+TICK, HOUR = 10, 3600
+IN_CI, CHANGED = 300, 150
+DRCI_SECONDS = 900
+
+
+def rows(github, repo):
+    passes.SWEEP_SECONDS = float("inf")  # the clock stands still while a sweep works
+    with time_machine.travel(timezone.now() + timedelta(minutes=10), tick=False) as clock:
+        hour = BusyHour(repo)
+        _run(github, clock, 120)
+        yield "Busy hour: points", _run(github, clock, HOUR, hour.tick), 1200
+        yield "Busy hour: a change to the database, worst", max(hour.lags["change"]), 90, " s"
+        yield "Busy hour: a failed check to the database, worst", max(hour.lags["check"]), 180, " s"
+        clock.shift(timedelta(hours=7))  # until nothing is hot
+        _run(github, clock, 300)
+        yield "Quiet poll: points", _run(github, clock, 600) / 10, 1
+        yield "Quiet hour, with its scan: points", _run(github, clock, HOUR), None
+
+
+def _run(github, clock, seconds, tick=lambda second: None):
+    github.requests.clear()
+    github.points_left, github.reset_at = 5000, int(time.time()) + HOUR
+    for second in range(0, seconds, TICK):
+        tick(second)
+        clock.shift(TICK)
+        passes.sweep()
+    return github.points
+
+
+class BusyHour:
+    """300 PRs run CI all hour, and a quarter fail a job. Dr. CI edits 1,200 times; 150 PRs change."""
+
+    def __init__(self, repo):
+        self.repo, rng = repo, random.Random(1)
+        numbers = [number for number, pull in repo.pulls.items() if pull["state"] == "OPEN"]
+        self.numbers = rng.sample(numbers, min(IN_CI, len(numbers)))
+        times = range(0, HOUR - 200, TICK)
+        self.fails_at = {n: rng.choice(times) for n in self.numbers[::4]}
+        self.changes_at = {n: rng.choice(times) for n in self.numbers[:CHANGED]}
+        self.reports_at = {n: rng.randrange(0, DRCI_SECONDS, TICK) for n in self.numbers}
+        self.passed = [check(job) for job in JOBS]
+        self.running = [check(job, None) for job in JOBS]
+        self.failure = check(JOBS[-1], "FAILURE")
+        repo.annotations[self.failure["databaseId"]] = ["AssertionError: 1 != 2"]
+        self.lags, self.unseen = defaultdict(list), {}
+        for number in self.numbers:
+            repo.pulls[number].update(headRefOid=f"{number:040x}", statusCheckRollup=self.running)
+            self._touch(number)
+
+    def tick(self, second):
+        self._look(second)
+        done = len(JOBS) * second // (HOUR - TICK)
+        checks = self.passed[:done] + self.running[done:]
+        for number in self.numbers:
+            failed = second >= self.fails_at.get(number, HOUR)
+            self.repo.set_checks(number, [*checks[:-1], self.failure] if failed else checks)
+            if second == self.fails_at.get(number):
+                self.unseen["check", number] = second
+            if second == self.changes_at.get(number):
+                self._touch(number, title="Retitled")
+                self.unseen["change", number] = second
+            if second % DRCI_SECONDS == self.reports_at[number]:
+                self._report(number, failed, len(JOBS) - done)
+
+    def _touch(self, number, **fields):
+        self.repo.pulls[number].update(updatedAt=f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}", **fields)
+
+    def _report(self, number, failed, pending):
+        self._touch(number)
+        pull = self.repo.pulls[number]
+        failures = [Fail(JOBS[-1], "AssertionError: 1 != 2")] if failed else []
+        body = drci_comment(self.repo.name, number, pull["headRefOid"], failures, pending)
+        pull["comments"][0].update(body=body, updatedAt=pull["updatedAt"])
+
+    def _look(self, second):
+        for (kind, number), since in list(self.unseen.items()):
+            answer = PullRequest.objects.get(number=number).answer
+            failed = any(failure.job == JOBS[-1] for failure in answer.ci.failures)
+            if failed if kind == "check" else answer.title == "Retitled":
+                self.lags[kind].append(second - since)
+                del self.unseen[kind, number]
+            assert second - since < 600, f"The {kind} on #{number} was never noticed"

@@ -1,0 +1,120 @@
+"""Whatever goes wrong on the way, a sync ends where a clean one does."""
+
+import random
+import signal
+import threading
+
+import pytest
+
+from stackviz.sources.github import client
+from stackviz.stacks.models import Repository
+from tests.fake_github import FakeGitHub, check
+from tests.fake_github.server import FAULTS
+from tests.processes import Installation, wait_for
+from tests.sync.helpers import NAME, picture, pull, sync
+
+
+def populate(repo):
+    for first in range(1, 25, 4):
+        repo.open_stack(list(range(first, first + 4)), author=f"dev{first}")
+        repo.comment(first + 1, "bob", "Looks fine")
+        repo.review(first + 1, "bob")
+        failure = check("pull / test", "FAILURE")
+        repo.annotations[failure["databaseId"]] = [f"FAILED test_{first}.py::test"]
+        repo.set_checks(first + 2, [check("pull / build"), failure])
+        oid = repo.land(first)
+        if first % 8 == 1:
+            repo.revert(first, oid)
+
+
+def clean_picture(github):
+    github.faults.clear()
+    Repository.objects.all().delete()
+    sync()
+    return picture()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_faulty_sync_equals_a_clean_one(github, repo, monkeypatch, seed):
+    monkeypatch.setattr(client.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(client.Allowance, "spent", False)
+    populate(repo)
+    changes = [
+        lambda: repo.edit(3, title="Retitled"),
+        lambda: repo.close(8),
+        lambda: repo.open_stack([30, 31]),
+        lambda: repo.edit(12, labels=[{"name": "new"}]),
+    ]
+    faults = [*FAULTS * 2, *["partial"] * 6, *changes, *[None] * 30]
+    random.Random(seed).shuffle(faults)
+    github.faults.extend(faults)
+    while github.faults:
+        sync()
+    assert picture() == clean_picture(github)
+
+
+def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
+    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 2)
+    released = threading.Event()
+    repo.load({"number": number} for number in range(1, 5))
+    github.faults.extend([None] * 4 + [lambda: released.wait(30) and "drop"])
+    sync()
+    released.set()
+    sizes = [r.body.count(b"...Details") for r in github.requests if b"...Details" in r.body]
+    assert sizes == [4, 2, 2]
+
+
+def test_batches_shrink_until_they_fit_and_grow_back(github, repo):
+    repo.load({"number": number} for number in range(1, 61))
+    github.max_nodes = 6000  # 11 PRs
+    github.faults.extend([None] * 7 + [lambda: setattr(github, "max_nodes", 500_000)])
+    sync()
+    sizes = [r.body.count(b"...Details") for r in github.requests if r.operation == "Details"]
+    assert sizes[:6] == [40, 20, 10, 12, 14, 16]
+    assert len(picture()) == 60
+
+
+def test_partial_answers_erase_nothing(github, repo):
+    populate(repo)
+    sync()
+    before = picture()
+    for field in ("comments", "reviews", "author", "statusCheckRollup", "compare", "checkSuite"):
+        github.broken_fields = {field}
+        sync()
+        assert picture() == before, field
+        assert pull(2).snapshot.comments[0].author == "bob"
+
+
+def test_kill_9_then_serve(tmp_path):
+    """The next sync is not locked out, resumes, and a running server then keeps up by itself."""
+    with FakeGitHub() as github, Installation(tmp_path) as app:
+        repo = github.repo(NAME)
+        populate(repo)
+        github.viewer = "dev1"
+        app.use_github(github.url)
+        reached, killed = threading.Event(), threading.Event()
+
+        def hang_after_the_owners_stack():
+            if "List" in github.operations:
+                reached.set()
+                killed.wait(60)
+
+        github.faults.extend([hang_after_the_owners_stack] * 50)
+        first = app.start("sync", NAME)
+        assert reached.wait(60), first.output
+        first.stop(signal.SIGKILL)
+        github.faults.clear()
+        killed.set()
+        github.requests.clear()
+        web = app.client(app.serve(STACKVIZ_POLL_SECONDS="1"))
+        assert app.run("sync").stdout == f"{NAME}: 21 open PRs in 6 stacks.\n"
+        fetched = b"".join(r.body for r in github.requests if r.operation == "Details")
+        assert b"(number: 4)" not in fetched
+
+        def shown(number):
+            return web.get(f"/api/v1/repos/{NAME}/pulls/{number}").json()
+
+        assert [shown(n)["state"] for n in (1, 5)] == ["open", "landed"]
+        assert shown(23)["ci"]["failures"][0]["excerpt"] == "test_21.py::test"
+        repo.set_checks(23, [check("pull / test")])
+        wait_for(lambda: shown(23)["ci"]["state"] == "passing")
