@@ -7,6 +7,7 @@ from django.db.models import Count, F, Min, Q, QuerySet, Sum, Window
 from django.db.models.functions import RowNumber
 
 from stackviz.snapshot import Incident
+from stackviz.stacks import search
 from stackviz.stacks.models import CauseHit, Repository, Stack
 from stackviz.web.reports import charts
 
@@ -75,7 +76,7 @@ def incidents(repository: Repository) -> tuple[list[Incident], bool]:
     found = repository.incidents
     hearsay = found is None
     if found is None:
-        recent = Stack.objects.filter(repository=repository, open=True).order_by("-activity_at")
+        recent = search.stacks([repository], search.Query())
         named = (each for stack in recent[:_RECENT] for each in stack.answer.incidents)
         found = list({incident.title: incident for incident in named}.values())
     return sorted(found, key=lambda incident: not incident.blocking), hearsay
