@@ -166,9 +166,10 @@ def conflict(node: Node, tree: Tree) -> Blocker | None:
 
 
 def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
-    if node.placement.outdated:
-        text = f"sits on an outdated revision of #{node.placement.parent}"
-        return _blocker(node, "out_of_sync", text, True)
+    if node.placement.outdated and node.parent:
+        text = f"sits on an outdated revision of #{node.parent.number}"
+        since = max(filter(None, [_pushed_at(node), _pushed_at(node.parent)]), default=None)
+        return _blocker(node, "out_of_sync", text, True, since=since)
     return None
 
 

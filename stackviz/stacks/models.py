@@ -180,7 +180,10 @@ class Landing(models.Model):
     event_json = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["repository", "-at"])]
+        indexes = [
+            models.Index(fields=["repository", "-at"]),
+            models.Index(fields=["repository", "author", "-at"]),
+        ]
 
     @cached_property
     def event(self) -> answers.Event:

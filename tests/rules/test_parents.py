@@ -37,10 +37,11 @@ def test_a_reused_orig_branch_is_not_believed():
 
 def test_another_tree_of_the_parent_needs_a_resubmit():
     outcome = judge(
-        pull(1, ancestry=ancestry(1)), pull(2, ancestry=ancestry(1, 2, trees={1: "older"}))
+        pull(1, ancestry=ancestry(1), pushed_at=at(5)),
+        pull(2, ancestry=ancestry(1, 2, trees={1: "older"})),
     )
     assert outcome[2].outdated
-    assert outcome.kinds(2) == ["out_of_sync"]
+    assert [(b.kind, b.since) for b in outcome[2].blockers] == [("out_of_sync", at(5))]
 
 
 def test_named_prs_are_placeholders_that_nothing_lands_above():

@@ -153,7 +153,7 @@ class Migration(migrations.Migration):
                 ('repository', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='stacks.repository')),
             ],
             options={
-                'indexes': [models.Index(fields=['repository', '-at'], name='stacks_land_reposit_740e30_idx')],
+                'indexes': [models.Index(fields=['repository', '-at'], name='stacks_land_reposit_740e30_idx'), models.Index(fields=['repository', 'author', '-at'], name='stacks_land_reposit_86a27a_idx')],
             },
         ),
         migrations.CreateModel(
