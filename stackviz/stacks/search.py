@@ -73,6 +73,14 @@ class Query:
     finished: bool = False  # landed and closed stacks are searched too
 
     @property
+    def verdicts(self) -> list[str]:
+        allowed = [verdict for verdict in VERDICTS if self.finished or verdict not in _FINISHED]
+        for clause in self.clauses:
+            if clause.key == "verdict":
+                allowed = [each for each in allowed if (each in clause.values) != clause.negated]
+        return allowed
+
+    @property
     def names_people(self) -> bool:
         return any(
             clause.key in (*LOGIN_KEYS, "team") and not clause.negated for clause in self.clauses
@@ -102,6 +110,8 @@ def parse(text: str, *, me: str = "", team_logins: TeamLogins = lambda name: Non
             finished |= "open" in values if clause.negated else bool(values & {*_FINISHED, "all"})
             if values.issubset(VERDICTS):
                 clause = Clause("verdict", clause.values, clause.negated)
+            elif "all" in values and not clause.negated:
+                continue
         # Nobody who repeats one of these means "both at once".
         if clause.key in ("author", "team", "repo", "verdict") and not clause.negated:
             alternatives[clause.key] = alternatives.get(clause.key, ()) + clause.values
@@ -147,16 +157,19 @@ def _members(name: str, team_logins: TeamLogins) -> list[str]:
 
 def stacks(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
     """The matching stacks, in the query's order."""
-    verdicts = [verdict for verdict in VERDICTS if query.finished or verdict not in _FINISHED]
+    found = matching(repositories, query).filter(verdict__in=query.verdicts)
+    return found.order_by(*SORTS[query.sort])
+
+
+def matching(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
+    """The stacks that match but for `query.verdicts`, for a caller that takes one at a time."""
     found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
     terms = _terms(repositories, finished=query.finished)
     for clause in query.clauses:
-        if clause.key == "verdict":
-            verdicts = [each for each in verdicts if (each in clause.values) != clause.negated]
-        else:
+        if clause.key != "verdict":
             condition = _condition(clause, terms, repositories)
             found = found.filter(~condition if clause.negated else condition)
-    return found.filter(verdict__in=verdicts).order_by(*SORTS[query.sort])
+    return found
 
 
 def _terms(repositories: Sequence[Repository], *, finished: bool) -> QuerySet[StackTerm]:

@@ -12,14 +12,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from stackviz.accounts.access import Request, reader
 from stackviz.errors import UserError
-from stackviz.notify import mutes
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 from stackviz.web.board import jump, listing, rows, suggest
 from stackviz.web.board.live import live
 from stackviz.web.board.pages import fetch_if_new
 from stackviz.web.board.scope import Scope, address, login_of, repositories_of, scope_of
-from stackviz.web.board.stack import lookup, stack_context
+from stackviz.web.board.stack import lookup, notes_in, stack_context
 
 SORT_LABELS = {
     "updated": "Recently active",
@@ -155,7 +154,9 @@ def _sections(
     lines: dict[int, SafeString],
     opened: str | None,
 ) -> list[dict[str, Any]]:
-    notes = mutes.notes_for(lines)
+    notes = {
+        key: found for each in repositories_of(request) for key, found in notes_in(each).items()
+    }
     sections = []
     for group in groups:
         items = [

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Count, QuerySet
+from django.core.cache import cache
+from django.db.models import Count
 
 from stackviz.rules.answers import StackAnswer
 from stackviz.stacks import search
@@ -22,13 +23,13 @@ LABELS = {
 }
 PAGE_SIZE = 50  # of a group on its own
 PREVIEW_SIZE = 12  # of a group among others
-_RANKED = 300  # the largest of the stacks that need someone; the rest stay under their verdicts
+_MOST_NEEDS = 900  # more stay under their verdicts
 
 
 @dataclass
 class Entry:
     id: int
-    version: int
+    version: int = 0
     ask: str = ""  # what is wanted of the viewer
 
 
@@ -53,27 +54,32 @@ class Selection:
 
 
 def groups(repositories: Sequence[Repository], selection: Selection) -> list[Group]:
-    query = selection.query
+    query, me = selection.query, selection.me
     if selection.authors is not None:
         query = query.narrowed("author", selection.authors)
-    # Other people's stacks can wait for my review, so Mine does not narrow this group.
-    needs = _needs_you(
-        repositories,
-        selection.query if selection.authors == (selection.me,) else query,
-        selection.me,
+    # Other people's stacks can wait for my review, so Mine does not narrow Needs you.
+    needs = _needing(me, repositories, selection.query if selection.authors == (me,) else query)
+    stacks = search.matching(repositories, query)
+    by_verdict = (
+        stacks.exclude(id__in=needs).filter(verdict__in=query.verdicts).values_list("verdict")
     )
-    stacks = search.stacks(repositories, query).exclude(id__in=[entry.id for entry in needs])
-    counts = dict(stacks.order_by().values_list("verdict").annotate(count=Count("*")))
-    counts[NEEDS_YOU] = len(needs)
-    found = [
-        Group(key, counts[key])
-        for key in LABELS
-        if counts.get(key) and selection.group in ("", key)
-    ]
+    counts = dict(by_verdict.annotate(count=Count("*"))) | {NEEDS_YOU: len(needs)}
+    wanted = (key for key in LABELS if counts.get(key) and selection.group in ("", key))
+    found = [Group(key, counts[key]) for key in wanted]
     size = page_size(found)
-    window = slice((selection.page - 1) * size, selection.page * size)
+    start = (selection.page - 1) * size
+    # Ids alone come straight from an index. The versions follow in one query.
+    ordered = stacks.order_by(*search.SORTS[query.sort]).values_list("id", flat=True)
+    taken = set(needs)
     for group in found:
-        group.entries = needs[window] if group.key == NEEDS_YOU else _page(stacks, group, window)
+        if group.key == NEEDS_YOU:
+            # Ranking reads their answers, so it takes the largest a page at a time.
+            group.entries = _ranked(me, needs[start : start + PAGE_SIZE])[:size]
+        elif start < group.count:
+            ids = ordered.filter(verdict=group.key)[: start + size + len(needs)]
+            others = [each for each in ids if each not in taken]
+            group.entries = [Entry(each) for each in others[start : start + size]]
+    _add_versions([entry for group in found for entry in group.entries])
     return found
 
 
@@ -82,21 +88,33 @@ def page_size(found: list[Group]) -> int:
     return PAGE_SIZE if alone else PREVIEW_SIZE
 
 
-def _page(stacks: QuerySet[Stack], group: Group, window: slice) -> list[Entry]:
-    rows = stacks.filter(verdict=group.key).values_list("id", "version")[window]
-    return [Entry(*row) for row in rows]
+def _add_versions(entries: list[Entry]) -> None:
+    stacks = Stack.objects.filter(id__in=[entry.id for entry in entries])
+    versions = dict(stacks.values_list("id", "version"))
+    for entry in entries:
+        entry.version = versions.get(entry.id, 0)
 
 
-def _needs_you(repositories: Sequence[Repository], query: search.Query, me: str) -> list[Entry]:
+def _needing(me: str, repositories: Sequence[Repository], query: search.Query) -> list[int]:
+    """The stacks that wait for me, the largest first."""
     if not me:
         return []
-    waiting = search.stacks(repositories, query.narrowed("turn", [me]))
-    stacks = waiting.order_by("-size", "id").only("version", "answer_json", "since")[:_RANKED]
-    ranked = sorted(
-        ((_wanted_of(me, stack.answer), stack) for stack in stacks),
-        key=lambda pair: (-pair[0][0], pair[1].since),
-    )
-    return [Entry(stack.pk, stack.version, ask) for (_, ask), stack in ranked]
+    stacks = search.matching(repositories, query.narrowed("turn", [me]))
+    return list(stacks.order_by("-size", "id").values_list("id", flat=True)[:_MOST_NEEDS])
+
+
+def _ranked(me: str, ids: list[int]) -> list[Entry]:
+    """Those that unblock the most PRs first, then those that have waited longest."""
+    rows = Stack.objects.filter(id__in=ids).order_by("since", "id").values_list("id", "version")
+    keys = {stack_id: f"wanted:{stack_id}:{version}:{me}" for stack_id, version in rows}
+    wanted = cache.get_many(keys.values())
+    unknown = [stack_id for stack_id, key in keys.items() if key not in wanted]
+    answers = Stack.objects.filter(id__in=unknown).only("answer_json")
+    fresh = {keys[stack.pk]: _wanted_of(me, stack.answer) for stack in answers}
+    cache.set_many(fresh)
+    wanted |= fresh
+    ranks = [(*wanted[key], stack_id) for stack_id, key in keys.items() if key in wanted]
+    return [Entry(stack_id, ask=ask) for _, ask, stack_id in sorted(ranks, key=lambda r: -r[0])]
 
 
 def _wanted_of(me: str, stack: StackAnswer) -> tuple[int, str]:

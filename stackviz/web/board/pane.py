@@ -126,6 +126,8 @@ class Pane:
     @cached_property
     def _elsewhere(self) -> dict[str, int]:
         keys = [cause.key for cause in self.pull.ci.causes if not (cause.generic or cause.own)]
+        if not keys:
+            return {}
         hits = CauseHit.objects.filter(repository=self.repository, key__in=keys)
         return dict(hits.exclude(stack=self.stack).values_list("key").annotate(count=Count("*")))
 

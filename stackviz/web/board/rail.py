@@ -13,28 +13,27 @@ LANES = 5  # static/css/board.css places this many; further forks share the last
 _PITCH = 16  # between lanes. A row is 32 high, with its glyph between 7 and 25.
 
 
-class Stop(NamedTuple):
-    member: Member | None  # None for the trunk
-    number: str
-    drawing: SafeString
+class Rail(NamedTuple):
+    stops: list[tuple[SafeString, str, str, str, SafeString]]  # number, tone, title, note, drawing
+    trunk: SafeString
+    lanes: int
 
 
-def stops(members: list[Member]) -> list[Stop]:
-    """The rows of the rail: the top PR first and the trunk last."""
-    rows = []
+def draw(members: list[Member]) -> Rail:
+    """The top PR comes first."""
+    stops = []
     heading: dict[int | None, set[int]] = {}  # the lanes that run down to each PR
-    for member in [*reversed(members), None]:
-        lane = min(member.lane, LANES - 1) if member else 0
-        arriving = heading.pop(member.number if member else None, set())
-        passing = set().union(*heading.values()) if member else set()
-        path = [f"M{_x(other)} 0V32" for other in sorted(passing - {lane})]
-        path += [_arrival(other, lane) for other in sorted(arriving)]
-        if member:
-            heading.setdefault(member.under, set()).add(lane)
-            path.append(f"M{_x(lane)} 25V32")
-        drawing = _drawing("".join(path), lane, member.tone if member else None)
-        rows.append(Stop(member, str(member.number) if member else "", drawing))
-    return rows
+    for member in reversed(members):
+        lane = min(member.lane, LANES - 1)
+        arriving = heading.pop(member.number, set())
+        passing = set().union(*heading.values()) - {lane}
+        heading.setdefault(member.under, set()).add(lane)
+        path = "".join(f"M{_x(other)} 0V32" for other in sorted(passing))
+        path += f"{_arrivals(arriving, lane)}M{_x(lane)} 25V32"
+        number, title = SafeString(member.number), member.title or "Not fetched"
+        stops.append((number, member.tone, title, member.note, _drawing(path, lane, member.tone)))
+    trunk = _drawing(_arrivals(heading.get(None, set()), 0), 0, None)
+    return Rail(stops, trunk, min(max(member.lane for member in members) + 1, LANES))
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +50,10 @@ def _drawing(path: str, lane: int, tone: str | None) -> SafeString:
 
 def _x(lane: int) -> int:
     return _PITCH * lane + _PITCH // 2
+
+
+def _arrivals(sources: set[int], lane: int) -> str:
+    return "".join(_arrival(source, lane) for source in sorted(sources))
 
 
 def _arrival(source: int, lane: int) -> str:

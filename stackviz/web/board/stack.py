@@ -1,8 +1,10 @@
 """What every view of one stack needs: the stack, its rail and the pane beside it."""
 
+from collections import defaultdict
 from functools import partial
 from typing import Any
 
+from django.core.cache import cache
 from django.db.models import Q
 from django.http import Http404
 
@@ -50,11 +52,25 @@ def stack_context(request: Request, stack: Stack, number: int | None = None) -> 
         "root": f"/{repository.name}/",
         "stack_url": url,
         "views": [(label, url + page, page == view) for label, page in _VIEWS.items()],
-        "stops": partial(rail.stops, answer.pulls),
-        "lanes": min(max(member.lane for member in answer.pulls) + 1, rail.LANES),
-        "notes": lambda: mutes.notes_for([stack.pk]).get(stack.pk),
+        "rail": partial(rail.draw, answer.pulls),
+        "notes": notes_in(repository).get(stack.pk),
         "pane": Pane(repository, stack, chosen or _foremost(answer), chosen is not None),
     }
+
+
+def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
+    """Who muted a stack and why, by stack. Any change to a mute moves its repository's version."""
+    key = f"notes:{repository.pk}:{repository.version}"
+    if (notes := cache.get(key)) is None:
+        notes = defaultdict(list)
+        noted = mutes.active().exclude(note="").order_by("pk")
+        for stack_id, by, note, owner in noted.values_list(
+            "stack", "by", "note", "stack__repository"
+        ):
+            if owner == repository.pk:
+                notes[stack_id].append((by, note))
+        cache.set(key, notes)
+    return notes
 
 
 def _foremost(answer: StackAnswer) -> int:

@@ -137,7 +137,7 @@ def test_refresh_asks_for_every_member_and_stays_on_this_site(client, busy):
 def test_the_error_pages_are_the_apps_own(client, busy, monkeypatch):
     forged = sign_in(Client(enforce_csrf_checks=True)).post("/-/demo")
     misnamed = client.get("/", headers={"Host": "example.com"})
-    monkeypatch.setattr(rail, "stops", lambda members: 1 / 0)
+    monkeypatch.setattr(rail, "draw", lambda members: 1 / 0)
     broken = Client(raise_request_exception=False).get(f"{ROOT}pull/1")
 
     assert (forged.status_code, misnamed.status_code, broken.status_code) == (403, 400, 500)
@@ -169,9 +169,10 @@ def test_a_side_branch_joins_the_line_under_it():
         fields = {"title": "", "author": "", "state": "open", "ci_state": "passing", "note": ""}
         return Member(number=number, parent=under, under=under, lane=lane, tone="passing", **fields)
 
-    stops = rail.stops([seat(1, None, 0), seat(2, 1, 1), seat(3, 1, 0)])
+    drawn = rail.draw([seat(1, None, 0), seat(2, 1, 1), seat(3, 1, 0)])
+    drawings = [*(stop[-1] for stop in drawn.stops), drawn.trunk]
 
-    assert [re.search(' d="([^"]*)"', stop.drawing)[1] for stop in stops] == [
+    assert [re.search(' d="([^"]*)"', each)[1] for each in drawings] == [
         "M8 25V32",
         "M8 0V32M24 25V32",
         "M8 0V7M24 0V9q0 7 -7 7H17M8 25V32",
