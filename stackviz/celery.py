@@ -25,6 +25,7 @@ app.conf.update(
     result_expires=None,
     task_default_queue="stackviz",
     task_ignore_result=True,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # unset, it warns at each outage
     worker_concurrency=schedule.THREADS,
     worker_enable_remote_control=False,
     worker_pool="threads",

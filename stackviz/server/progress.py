@@ -1,34 +1,39 @@
 """Tells the terminal how syncing goes, by reading what the worker stores."""
 
-from django.db import DatabaseError, connection
+import time
 
-from stackviz.stacks.models import Repository, Stack
+from django.db import Error, connection
+from django.db.models import Q
+
+from stackviz.rules.words import count
+from stackviz.stacks.models import Repository
+
+_PROGRESS_EVERY_SECONDS = 5
 
 
 class Progress:
     def __init__(self) -> None:
         self._said: dict[int, str] = {}
+        self._quiet_until: dict[int, float] = {}
 
     def news(self) -> list[str]:
-        """A line for each followed repository whose state differs from the last call's."""
+        """A line for each followed repository whose state differs from the one last told."""
+        # One that GitHub does not know stops being followed, and its error must still be told.
+        watched = Repository.objects.filter(Q(followed=True) | Q(pk__in=list(self._said)))
         try:
-            return [
-                line
-                for row in Repository.objects.filter(followed=True)
-                if (line := self._line(row))
-            ]
-        except DatabaseError:
+            return list(filter(None, map(self._line, watched)))
+        except Error:
             connection.close()  # the worker reports it
             return []
 
     def _line(self, repository: Repository) -> str:
+        key, now = repository.pk, time.monotonic()
         state = repository.sync_error or repository.sync_progress
-        if not state and not repository.synced_at:
-            state = "starting the first sync"
-        if self._said.get(repository.pk) == state:
+        too_soon = state and not repository.sync_error and now < self._quiet_until.get(key, 0)
+        if too_soon or self._said.get(key) == state:
             return ""
-        self._said[repository.pk] = state
+        self._said[key], self._quiet_until[key] = state, now + _PROGRESS_EVERY_SECONDS
         if not state:
-            count = Stack.objects.filter(repository=repository, open=True).count()
-            state = f"{count:,} open stack{'s' * (count != 1)}, watching for changes"
+            stacks = count(repository.stacks.filter(open=True).count(), "open stack")
+            state = f"{stacks}, watching for changes"
         return f"{repository.name}: {state}"

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from stackviz.cli.base import ProductCommand
+from stackviz.rules.words import count
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
 
@@ -23,5 +24,6 @@ class Command(ProductCommand):
             self.stdout.write("Nothing is stored yet.")
         for repository in chosen:
             store.rederive(repository)
-            pulls, stacks = repository.pulls.count(), repository.stacks.count()
-            self.stdout.write(f"{repository.name}: rebuilt {pulls:,} PRs in {stacks:,} stacks.")
+            pulls = count(repository.pulls.count(), "PR")
+            stacks = count(repository.stacks.count(), "stack")
+            self.stdout.write(f"{repository.name}: rebuilt {pulls} in {stacks}.")
