@@ -70,6 +70,7 @@ class Stack(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["repository", "verdict", "-activity_at"]),
+            models.Index(fields=["repository", "verdict", "since"]),
             models.Index(fields=["repository", "open", "-activity_at"]),
             models.Index(
                 fields=["look_again_at"],

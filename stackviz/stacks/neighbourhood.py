@@ -42,10 +42,10 @@ def neighbourhood(repository: Repository, numbers: Iterable[int]) -> dict[int, R
 def _neighbours(
     repository: Repository, numbers: set[int], rows: list[Row], stacks: set[int | None]
 ) -> Iterator[int]:
-    # One query a link: with OR, SQLite would scan the whole repository.
+    # One plain query a link: with OR or DISTINCT, SQLite scans the whole repository.
     mentions = Mention.objects.filter(repository=repository)
-    yield from mentions.filter(source__in=numbers).values_list("target", flat=True).distinct()
-    yield from mentions.filter(target__in=numbers).values_list("source", flat=True).distinct()
+    yield from mentions.filter(source__in=numbers).values_list("target", flat=True)
+    yield from mentions.filter(target__in=numbers).values_list("source", flat=True)
     pulls = repository.pulls.values_list("number", flat=True)
     if stacks:
         yield from PullRequest.objects.filter(stack__in=stacks).values_list("number", flat=True)

@@ -174,6 +174,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='stack',
+            index=models.Index(fields=['repository', 'verdict', 'since'], name='stacks_stac_reposit_351762_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='stack',
             index=models.Index(fields=['repository', 'open', '-activity_at'], name='stacks_stac_reposit_f15e4d_idx'),
         ),
         migrations.AddIndex(
