@@ -10,6 +10,7 @@ from stackviz.rules.answers import PullAnswer
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.github.pulls import fetch_files
 from stackviz.sources.github.runs import fetch_checks
+from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync.session import RETRY_LATER, Session
 
@@ -34,6 +35,7 @@ def fetch_due(session: Session, only: Q) -> bool:
         for n in checks.keys() | files.keys()
     ]
     with transaction.atomic():
+        repositories.lock(session.repository)
         changed = session.save(snapshots, quiet=named if all(quiet.values()) else set())
         session.rows.filter(number__in=rows).update(names_wanted=True)
         session.rows.filter(number__in=checks).update(listed_at=now)

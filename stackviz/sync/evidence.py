@@ -119,7 +119,8 @@ def _trunk_commit(session: Session, pull: PullRequest) -> str | None:
     while snapshot and not snapshot.ancestry and pull.parent:
         pull = session.repository.pulls.get(number=pull.parent)
         snapshot = pull.snapshot
-    return snapshot and (snapshot.ancestry.base_sha if snapshot.ancestry else snapshot.base_sha)
+    footing = snapshot.ancestry or snapshot if snapshot else None
+    return footing.base_sha if footing else None
 
 
 def _look_for_land(session: Session, pull: PullSnapshot) -> None:

@@ -90,11 +90,11 @@ def resolve_alias(session: Session) -> bool:
     if not (alias := unasked.first()):
         return False
     try:
-        name = fetch_identity(Remote(session.client, alias.key))[1]
+        github_id, name = fetch_identity(Remote(session.client, alias.key))
+        alias.same = name == repository.name or (github_id or 0) == repository.github_id
     except Unreadable:
-        name = ""
+        alias.same = False
     with transaction.atomic():
-        alias.same = name.lower() == repository.key
         alias.save()
         if alias.same:
             store.rederive(repository)

@@ -59,7 +59,7 @@ class PullSync(models.Model):
     updated_at = models.DateTimeField(null=True)
     head_sha = models.CharField(max_length=64, default="")
     edited_at = models.DateTimeField(null=True)  # of the first comments, where the bots' are
-    mergeable = models.CharField(max_length=20, default="")
+    conflicting = models.BooleanField(default=False)
     tally = models.TextField(default="")  # GitHub's count of checks by state
     running = models.BooleanField(default=False)
     names_wanted = models.BooleanField(default=False)  # its stack needs each check's name

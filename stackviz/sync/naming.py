@@ -28,17 +28,14 @@ def present_name(client: Client, repository: Repository) -> str:
 def adopt(repository: Repository, github_id: int | None, name: str) -> None:
     """Take GitHub's id and spelling. The old name keeps leading here."""
     others = Repository.objects.exclude(pk=repository.pk)
-    twin = others.filter(key=name.lower()).first()
-    if twin := twin or (others.filter(github_id=github_id).first() if github_id else None):
-        raise Duplicate(f"{repository.name} is stored here as {twin.name} too. Use that name.")
+    if github_id and (twin := others.filter(github_id=github_id).first()):
+        raise Duplicate(f"{repository.name} is already stored here as {twin.name}. Use that name.")
+    if others.filter(key=name.lower()).exists():
+        name = repository.name  # an import holds the new one, and GitHub redirects the old
     if repository.key != name.lower():
-        remember(repository, repository.key)
+        RepositoryAlias.objects.update_or_create(
+            repository=repository, key=repository.key, defaults={"same": True}
+        )
     repositories.update(
         repository, name=name, key=name.lower(), github_id=github_id or repository.github_id
-    )
-
-
-def remember(repository: Repository, former_name: str) -> None:
-    RepositoryAlias.objects.update_or_create(
-        repository=repository, key=former_name.lower(), defaults={"same": True}
     )

@@ -23,7 +23,7 @@ _HOT_POLLS = 2
 _HOT_WHILE_RUNNING = timedelta(hours=6)  # after that, the job is stuck
 _HOT_AFTER_A_CHANGE = timedelta(minutes=30)  # Dr. CI reports within this time
 _SEEN = [
-    *("open", "updated_at", "head_sha", "edited_at", "mergeable", "tally", "running", "quiet"),
+    *("open", "updated_at", "head_sha", "edited_at", "conflicting", "tally", "running", "quiet"),
     *("fetched_at", "pulsed_at", "listed_at", "moved_at", "context_at", "evidence_at"),
 ]
 
@@ -93,8 +93,10 @@ def _note_details(session: Session, row: PullSync, details: Details, now: dateti
     row.open = False
     if pulse := details.pulse:
         entry = pulse.entry
+        still = row.conflicting and row.head_sha == entry.head_sha
+        row.conflicting = still if pulse.conflicting is None else pulse.conflicting
         row.open, row.updated_at, row.head_sha = entry.open, entry.updated_at, entry.head_sha
-        row.edited_at, row.mergeable = pulse.edited_at, pulse.mergeable or row.mergeable
+        row.edited_at = pulse.edited_at
 
 
 def _note_change(session: Session, row: PullSync, now: datetime, *, news: bool) -> None:
@@ -171,7 +173,7 @@ def take_pulses(
     for pulse in pulses:
         row, tally = by_number[pulse.entry.number], pulse.tally
         edited = pulse.edited_at not in (None, row.edited_at)
-        if differs(row, pulse.entry) or edited or pulse.mergeable not in (None, row.mergeable):
+        if differs(row, pulse.entry) or edited or pulse.conflicting not in (None, row.conflicting):
             outdated.append(row.number)
         elif tally and str(tally) != row.tally and not checks.can_wait(session, row, tally):
             looks.append((row, tally, row.tally.startswith(tally.headline)))

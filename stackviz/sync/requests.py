@@ -25,6 +25,7 @@ def follow(name: str) -> Repository:
     RepositorySync.objects.update_or_create(
         repository=repository, defaults={"poll_at": None, "retry_at": None}
     )
+    Account.objects.update(paused_until=None)  # the token may be another by now
     return repository
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -11,6 +12,7 @@ from stackviz.sources.github import people
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
 from stackviz.stacks import repositories
+from stackviz.stacks.rebuild import rebuild_due
 from stackviz.sync import pulls
 from stackviz.sync.models import Account, Priority
 from stackviz.sync.requests import request_pulls
@@ -39,7 +41,8 @@ def _meet_owner(session: Session) -> None:
         login = people.viewer_login(session.client)
     else:
         login, numbers = people.own_pulls(session.client, session.repository.name)
-        request_pulls(session.repository, numbers, Priority.OWN)
+        read = session.rows.filter(fetched_at__isnull=False).values_list("number", flat=True)
+        request_pulls(session.repository, set(numbers) - set(read), Priority.OWN)
     Account.objects.update_or_create(pk=1, defaults={"login": login})
 
 
@@ -83,4 +86,6 @@ def _read_teams(session: Session) -> None:
         org, _, slug = name.partition("/")
         with optional():
             teams[name] = people.team_members(session.client, org, slug)
-    repositories.update(repository, approver_teams=teams)
+    with transaction.atomic():
+        if repositories.update(repository, approver_teams=teams) and not session.state.loaded:
+            rebuild_due(quiet=True, repository=repository)

@@ -44,7 +44,7 @@ def _run(github, clock, seconds, tick=lambda second: None):
 
 
 class BusyHour:
-    """300 PRs run CI all hour, and a quarter fail a job. Dr. CI edits 1,200 times; 150 PRs change."""
+    """300 PRs run CI and a quarter fail a job. Dr. CI edits 1,200 times. 150 PRs change."""
 
     def __init__(self, repo):
         self.repo, rng = repo, random.Random(1)

@@ -42,7 +42,7 @@ class Reply:
 
 
 class FakeGitHub:
-    """`faults` is consumed one entry a request: a name from FAULTS, None, or a function to call."""
+    """`faults` is consumed one entry a request: one of FAULTS, a Reply, None or a function."""
 
     def __init__(self):
         self.token, self.viewer = "test-token", "ann"
@@ -118,6 +118,8 @@ class FakeGitHub:
             return self._faulty(request, fault) or self._dispatch(request)
 
     def _faulty(self, request, fault):
+        if isinstance(fault, Reply):
+            return fault
         if fault in ("502", "500"):
             return Reply(b"<html>Unicorn!</html>", int(fault))
         if fault == "secondary":

@@ -52,6 +52,7 @@ def test_against_the_published_schema(published):
 def test_points_follow_githubs_formula():
     nested = """query { viewer { pullRequests(first: 50) { nodes {
         labels(first: 100) { nodes { name } }
-        repository { issues(first: 40) { nodes { labels(first: 100) { nodes { name } } } } } } } } }"""
+        repository { issues(first: 40) { nodes { labels(first: 100) { nodes { name } } } } }
+    } } } }"""
     assert price(parse(nested), {}) == (21, 207_050)
     assert price(parse(POLL), {})[0] == 1

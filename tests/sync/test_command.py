@@ -30,6 +30,7 @@ def news():
 def test_first_pass_is_silent_and_a_second_changes_nothing(repo, news):
     repo.open_stack([1, 2, 3])
     repo.land(1)
+    repo.set_checks(3, [])
     repo.set_checks(2, [check("pull / test", "FAILURE"), status("ci/external")])
     assert sync(f"https://github.com/{NAME.upper()}") == f"{NAME}: 2 open PRs in 1 stack.\n"
     assert [(pull(n).state, pull(n).parent) for n in (1, 2, 3)] == [
@@ -236,7 +237,7 @@ def test_rename(github, repo, old_name_taken):
         ("", NAME, "Set GH_TOKEN, or run `gh auth login`"),
         ("stale-secret", NAME, "rejected the token"),
         ("two\nlines", NAME, "stray characters"),
-        ("test-token", "example/typo", "no repository example/typo"),
+        ("test-token", "example/rate_limit", "no repository example/rate_limit"),
         ("test-token", "nonsense", "Write owner/name"),
     ],
 )

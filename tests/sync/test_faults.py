@@ -3,12 +3,13 @@
 import random
 import signal
 import threading
+from datetime import UTC, datetime
 
 import pytest
 
 from stackviz.sources.github import client
 from stackviz.stacks.models import Repository
-from tests.fake_github import FakeGitHub, check
+from tests.fake_github import FakeGitHub, Reply, check
 from tests.fake_github.server import FAULTS
 from tests.processes import Installation, wait_for
 from tests.sync.helpers import NAME, picture, pull, sync
@@ -85,10 +86,20 @@ def test_partial_answers_erase_nothing(github, repo):
         assert pull(2).snapshot.comments[0].author == "bob"
 
 
+def test_a_null_with_an_error_that_has_no_path_is_not_a_missing_pull(github, repo):
+    repo.open(1)
+    hole = {"data": {"repository": {"a0": None}}, "errors": [{"message": "Lost a part."}]}
+    github.faults.extend([None] * 4 + [Reply(hole)])
+    sync()
+    assert github.operations[4:6] == ["/graphql", "Details"]
+    assert pull(1).state == "open"
+
+
 def test_kill_9_then_serve(tmp_path):
     """The next sync is not locked out, resumes, and a running server then keeps up by itself."""
     with FakeGitHub() as github, Installation(tmp_path) as app:
         repo = github.repo(NAME)
+        repo.clock = datetime(2026, 1, 1, tzinfo=UTC)
         populate(repo)
         github.viewer = "dev1"
         app.use_github(github.url)
@@ -106,10 +117,11 @@ def test_kill_9_then_serve(tmp_path):
         github.faults.clear()
         killed.set()
         github.requests.clear()
-        web = app.client(app.serve(STACKVIZ_POLL_SECONDS="1"))
         assert app.run("sync").stdout == f"{NAME}: 21 open PRs in 6 stacks.\n"
         fetched = b"".join(r.body for r in github.requests if r.operation == "Details")
         assert b"(number: 4)" not in fetched
+        web = app.client(app.serve(STACKVIZ_POLL_SECONDS="1"))
+        app.run("sync")  # beside the server's worker
 
         def shown(number):
             return web.get(f"/api/v1/repos/{NAME}/pulls/{number}").json()

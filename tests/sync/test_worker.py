@@ -2,7 +2,7 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
@@ -52,6 +52,18 @@ def test_a_poll_notices_changes_checks_and_edited_comments(synced):
     assert stored().synced_at > before
 
 
+def test_a_conflict_shows_once_github_has_worked_it_out_also_after_a_push(synced):
+    pull_request = synced.open(3)
+    for _ in range(2):
+        synced.push(3)
+        pull_request["mergeable"] = "UNKNOWN"
+        sweep_after(60)
+        assert pull(3).snapshot.mergeable is None
+        pull_request["mergeable"] = "CONFLICTING"
+        sweep_after(60)
+        assert pull(3).snapshot.mergeable == "CONFLICTING"
+
+
 def test_a_poll_pages_down_to_its_watermark(synced):
     for number in range(3, 113):
         synced.open(number)
@@ -62,7 +74,7 @@ def test_a_poll_pages_down_to_its_watermark(synced):
 def test_a_second_change_within_the_same_second_is_not_missed(synced):
     synced.clock = None
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("stackviz.sources.github.pulls._SAME_MOMENT", datetime.max - datetime.min)
+        patch.setattr("stackviz.sources.github.pulls._SAME_MOMENT", timedelta.max)
         synced.edit(1, title="one")
         sweep_after(60)
     synced.pulls[1]["title"] = "two"

@@ -29,7 +29,8 @@ class Answer:
         return any(error.get("type") in _TOO_BIG for error in self.errors)
 
     def errors_under(self, *path: str) -> list[Json]:
-        return [e for e in self.errors if tuple(e.get("path") or ())[: len(path)] == path]
+        """An error without a path may be about anything."""
+        return [e for e in self.errors if tuple(e.get("path") or path)[: len(path)] == path]
 
     def damaged(self, *path: str) -> bool:
         """Whether asking again may fill a hole under this path."""

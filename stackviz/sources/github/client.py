@@ -117,7 +117,7 @@ class Client:
         )
         for error in answer.errors:
             words = f"{error.get('type')} {error.get('message')}".lower()
-            if "rate_limit" in words or "rate limit" in words:
+            if words.startswith("rate_limit") or "rate limit" in words:
                 raise self._limited(response, "graphql", primary="secondary" not in words)
         self._strikes = 0
         if has_data:

@@ -51,7 +51,7 @@ class Pulse:
 
     entry: Entry
     edited_at: datetime | None
-    mergeable: str | None
+    conflicting: bool | None
     tally: Tally | None
 
 
@@ -71,7 +71,7 @@ def read_pulse(part: Part) -> Pulse:
     return Pulse(
         entry=Entry.of(node),
         edited_at=moment(max((comment["updatedAt"] for comment in comments), default=None)),
-        mergeable=None if node["mergeable"] == "UNKNOWN" else node["mergeable"],
+        conflicting={"CONFLICTING": True, "MERGEABLE": False}.get(node["mergeable"]),
         tally=_tally(node, forbidden=part.has_error("FORBIDDEN")),
     )
 
@@ -81,7 +81,7 @@ def _tally(node: Json, *, forbidden: bool) -> Tally | None:
     if "statusCheckRollup" not in node:
         return Tally(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN") if forbidden else None
     if (rollup := node["statusCheckRollup"]) is None:
-        return Tally(Checks(sha=sha), 0)
+        return Tally(summarize_checks(sha, []), 0)
     runs, statuses = (
         dig(rollup, "contexts", f"{kind}CountsByState") for kind in ("checkRun", "statusContext")
     )

@@ -78,7 +78,7 @@ class Remote:
         for _ in range(_TRIES):
             answer, _size = self.ask_sized(batch, batch.largest, build)
             connection = dig(answer.data, "repository", *path)
-            if nodes(connection) is not None:
+            if nodes(connection) is not None and not answer.damaged("repository"):
                 break
         if (items := dig(connection, "nodes")) is None or (items and not any(items)):
             raise Unavailable("GitHub's answers are incomplete. Try again in a few minutes.")
