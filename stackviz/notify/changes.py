@@ -67,7 +67,7 @@ def compare(
     told: dict[int, Told], stack: StackAnswer, pulls: dict[int, PullAnswer], clock: Clock
 ) -> News:
     before = {member.number: told.get(member.number) or Told() for member in stack.pulls}
-    said = _Said(before)
+    said = _Said(before, pulls)
     news = News()
     for member in stack.pulls:
         pull, old = pulls[member.number], before[member.number]
@@ -119,8 +119,13 @@ def _history(old: Told, pull: PullAnswer, clock: Clock, news: News) -> Told:
 class _Said:
     """The reasons that have been given for a stack, indexed."""
 
-    def __init__(self, told: dict[int, Told]) -> None:
+    def __init__(self, told: dict[int, Told], pulls: dict[int, PullAnswer]) -> None:
         reasons = [(number, reason) for number, one in told.items() for reason in one.reasons]
+        # Once every PR that was blamed for an error passes, the error is news about another.
+        blamed = [(n, r.key) for n, r in reasons if r.kind == "ci_failure" and not r.inherited]
+        standing = {key for number, key in blamed if pulls[number].ci.state != "passing"}
+        lapsed = {key for _, key in blamed} - standing
+        reasons = [(number, reason) for number, reason in reasons if reason.key not in lapsed]
         self.names = {self.name(number, reason) for number, reason in reasons}
         self.jobs = {job for _, reason in reasons for job in reason.jobs}
         explained = {job for _, reason in reasons if not reason.vague for job in reason.jobs}

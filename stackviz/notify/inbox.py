@@ -1,10 +1,15 @@
 """The in-app inbox."""
 
+from typing import Any
+
 from django.conf import settings
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from stackviz.accounts.viewer import Viewer
 from stackviz.notify.models import Message
+
+_UNREAD_SQL: dict[tuple[int, ...], tuple[str, Any]] = {}  # by everything that it depends on
 
 
 def messages_for(viewer: Viewer) -> QuerySet[Message]:
@@ -19,4 +24,16 @@ def messages_for(viewer: Viewer) -> QuerySet[Message]:
 
 
 def unread_count(viewer: Viewer) -> int:
-    return messages_for(viewer).filter(state=Message.State.UNREAD).count()
+    """Every poll asks. Building the query costs more than running it, so its SQL is kept."""
+    person = viewer.user
+    if settings.HOSTED and not person:
+        return 0
+    rights = (person.pk, viewer.is_admin, person.is_local, *person.readable) if person else ()
+    unread_sql = _UNREAD_SQL.get(rights)
+    if unread_sql is None:
+        unread = messages_for(viewer).filter(state=Message.State.UNREAD).values("pk")
+        unread_sql = _UNREAD_SQL[rights] = unread.query.sql_with_params()
+    sql, parameters = unread_sql
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT COUNT(*) FROM ({sql}) AS unread", parameters)
+        return cursor.fetchone()[0]

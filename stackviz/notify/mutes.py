@@ -21,9 +21,10 @@ def active() -> QuerySet[Mute]:
 
 def notes_for(stack_ids: Iterable[int]) -> dict[int, list[Mute]]:
     """The mutes that carry a note, by stack."""
-    notes = defaultdict(list)
-    for mute in active().filter(stack__in=stack_ids).exclude(note="").order_by("pk"):
-        notes[mute.stack_id].append(mute)
+    notes, now = defaultdict(list), timezone.now()
+    for mute in Mute.objects.filter(stack__in=stack_ids).order_by("pk"):
+        if mute.note and (mute.until is None or mute.until > now):
+            notes[mute.stack_id].append(mute)
     return dict(notes)
 
 

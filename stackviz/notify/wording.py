@@ -3,8 +3,8 @@
 import re
 
 from django.template.defaultfilters import pluralize
-from django.utils.text import Truncator
 
+from stackviz.formats.text import one_line
 from stackviz.notify.changes import News, events_of
 from stackviz.notify.notice import Notice
 from stackviz.rules import words
@@ -16,8 +16,8 @@ _LISTED = 5
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
-def one_line(text: str, limit: int = 300) -> str:
-    return Truncator(_UNPRINTABLE.sub(" ", text[: limit * 2]).strip()).chars(limit)
+def clean(text: str, limit: int = 300) -> str:
+    return one_line(_UNPRINTABLE.sub(" ", text), limit)
 
 
 def notices(news: News, stack: StackAnswer, pulls: Pulls) -> list[Notice]:
@@ -31,10 +31,7 @@ def incident_digest(all_alike: list[Notice]) -> Notice:
     stacks = words.count(count, "stack")
     if "blocked" in first.events:
         events, headline = ["blocked"], f"An incident blocks merging, and holds up {stacks}."
-        next_step, query = (
-            "Wait for it to end. Nothing in these stacks needs a change.",
-            "blocker:incident",
-        )
+        next_step, query = "Wait for it to end.", "blocker:incident"
     else:
         events, headline = ["unblocked"], f"The incident is over, and no longer holds up {stacks}."
         events += {"ready" for notice in all_alike if "ready" in notice.events}
@@ -52,11 +49,11 @@ def incident_digest(all_alike: list[Notice]) -> Notice:
 
 
 def _tidy(notice: Notice) -> Notice:
-    notice.title = one_line(notice.title, 150)
-    notice.headline = one_line(notice.headline, 400)
-    notice.details = [one_line(line) for line in notice.details[:_LISTED]]
-    notice.next_step = notice.next_step and one_line(notice.next_step)
-    notice.incident = notice.incident and one_line(notice.incident, 150)
+    notice.title = clean(notice.title, 150)
+    notice.headline = clean(notice.headline, 400)
+    notice.details = [clean(line) for line in notice.details[:_LISTED]]
+    notice.next_step = notice.next_step and clean(notice.next_step)
+    notice.incident = notice.incident and clean(notice.incident, 150)
     return notice
 
 
@@ -84,14 +81,15 @@ def _landed(news: News, stack: StackAnswer) -> Notice | None:
     )
 
 
+def _cleared(news: News) -> str:
+    roots = list(dict.fromkeys(number for number, reason in news.mended if not reason.inherited))
+    if not roots:
+        return "Nothing blocks the stack any more."
+    return f"{words.pulls(roots)} no longer block{pluralize(roots, 's,')} the stack."
+
+
 def _all_clear(news: News, stack: StackAnswer) -> Notice | None:
-    mended = list(dict.fromkeys(number for number, reason in news.mended if not reason.inherited))
-    cleared = (
-        [f"{words.pulls(mended)} no longer block{pluralize(mended, 's,')} the stack."]
-        if mended
-        else []
-    )
-    cleared = cleared or (["Nothing blocks the stack any more."] if news.mended else [])
+    cleared = [_cleared(news)] if news.mended else []
     if news.ready:
         headline, pull = f"{words.pulls(stack.landable)} can land.", stack.landable[-1]
         roots = stack.blockers[:1] if stack.verdict == "blocked" else []

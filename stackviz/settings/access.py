@@ -52,6 +52,7 @@ MIDDLEWARE = [
 ]
 
 AUTH_USER_MODEL = "accounts.Person"
+AUTHENTICATION_BACKENDS = ["stackviz.accounts.backend.SessionBackend"]
 SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
 SESSION_COOKIE_NAME = "stackviz_session"  # cookies ignore ports, and localhost runs other apps
 SESSION_COOKIE_AGE = 30 * 24 * 3600

@@ -94,6 +94,14 @@ def test_a_new_root_cause_notifies(broken):
     assert (notice.event, notice.headline) == ("blocked", f"#2 fails CI: {POOL}.")
 
 
+def test_the_same_error_is_news_once_the_blamed_pr_passes(broken):
+    broken.push(2, 3, 4, 5, revision=1)
+    broken.change(2, 3, checks=checks())
+    broken.change(4, 5, checks=failing())
+    [notice] = broken.notices()
+    assert (notice.event, notice.pull) == ("blocked", 4)
+
+
 def test_an_error_line_that_arrives_late_is_no_new_cause(story):
     story.open(1)
     story.change(1, checks=failing(None))

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import template
+from django.core.cache import cache
 
 from stackviz.accounts.models import Person
 from stackviz.notify import mutes
@@ -11,8 +12,12 @@ register = template.Library()
 
 
 @register.simple_tag
-def attention(person: Person, stack: Stack) -> dict[str, Any]:
-    return {
-        "watching": Watch.objects.filter(person=person, stack=stack).exists(),
-        "mute": mutes.active().filter(person=person, stack=stack).first(),
-    }
+def attention(person: Person, stack: Stack) -> dict[str, Any] | None:
+    def look_up() -> dict[str, Any]:
+        return {
+            "watching": Watch.objects.filter(person=person, stack=stack).exists(),
+            "mute": mutes.active().filter(person=person, stack=stack).first(),
+        }
+
+    # Every watch and mute moves the stack's version.
+    return cache.get_or_set(f"attention:{person.pk}:{stack.pk}:{stack.version}", look_up)

@@ -51,6 +51,6 @@ def _mute(request: Request, stack: Stack) -> None:
         request.person,
         stack,
         by=request.viewer.login_in(request.repository),
-        note=wording.one_line(form.cleaned_data["note"]),
+        note=wording.clean(form.cleaned_data["note"]),
         length=MUTE_LENGTHS[form.cleaned_data["length"]],
     )
