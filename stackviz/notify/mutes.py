@@ -1,7 +1,6 @@
 """Watching, muting and snoozing single stacks."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
@@ -17,15 +16,6 @@ from stackviz.stacks.signals import StackChange
 
 def active() -> QuerySet[Mute]:
     return Mute.objects.filter(Q(until=None) | Q(until__gt=timezone.now()))
-
-
-def notes_for(stack_ids: Iterable[int]) -> dict[int, list[Mute]]:
-    """The mutes that carry a note, by stack."""
-    notes, now = defaultdict(list), timezone.now()
-    for mute in Mute.objects.filter(stack__in=stack_ids).order_by("pk"):
-        if mute.note and (mute.until is None or mute.until > now):
-            notes[mute.stack_id].append(mute)
-    return dict(notes)
 
 
 @transaction.atomic

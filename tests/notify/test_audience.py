@@ -87,8 +87,6 @@ def test_a_watched_stack_counts_until_it_is_muted_and_a_snooze_ends(story):
         story.push(1, revision=1, checks=checks())
         assert story.events(mailbox) == []
         assert story.events() == ["blocked", "unblocked"]
-        [note] = mutes.notes_for([story.stack(1).pk])[story.stack(1).pk]
-        assert (note.by, note.note) == ("bob", "waiting for the rewrite")
 
         story.clock.shift(timedelta(days=1))
         version = story.stack(1).version

@@ -12,12 +12,16 @@ register = template.Library()
 
 
 @register.simple_tag
-def attention(person: Person, stack: Stack) -> dict[str, Any] | None:
-    def look_up() -> dict[str, Any]:
-        return {
-            "watching": Watch.objects.filter(person=person, stack=stack).exists(),
-            "mute": mutes.active().filter(person=person, stack=stack).first(),
-        }
-
-    # Every watch and mute moves the stack's version.
-    return cache.get_or_set(f"attention:{person.pk}:{stack.pk}:{stack.version}", look_up)
+def attention(person: Person, stack: Stack) -> dict[str, Any]:
+    repository = stack.repository
+    # Every watch and mute moves the repository's version.
+    key = f"attention:{person.pk}:{repository.pk}:{repository.version}"
+    if (known := cache.get(key)) is None:
+        theirs = {"person": person, "stack__repository": repository}
+        known = (
+            set(Watch.objects.filter(**theirs).values_list("stack", flat=True)),
+            {mute.stack_id: mute for mute in mutes.active().filter(**theirs)},
+        )
+        cache.set(key, known)
+    watched, muted = known
+    return {"watching": stack.pk in watched, "mute": muted.get(stack.pk)}
