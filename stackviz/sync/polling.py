@@ -18,7 +18,13 @@ _OVERLAP = timedelta(minutes=2)  # a change can enter the listing late
 
 
 def is_due(session: Session) -> bool:
-    return session.state.poll_at is None or session.state.poll_at <= timezone.now()
+    """A complete pass makes only the polls that it asks for."""
+    state = session.state
+    if state.poll_at is None or state.polled_at is None:
+        return True
+    # The process that set `poll_at` may have had a longer interval.
+    due_at = min(state.poll_at, state.polled_at + polls(1))
+    return not session.complete and due_at <= timezone.now()
 
 
 def poll(session: Session) -> None:

@@ -55,9 +55,7 @@ def advance(session: Session) -> bool:
     session.repository.refresh_from_db()
     state.refresh_from_db()
     try:
-        # A complete pass asks for its polls.
-        polled = state.poll_at is None or (not session.complete and polling.is_due(session))
-        if polled:
+        if polled := polling.is_due(session):
             polling.poll(session)
         worked = any(work(session) for work in _WORK)
     except GitHubError as error:

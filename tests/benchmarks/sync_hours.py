@@ -27,6 +27,7 @@ def rows(github, repo):
         yield "Busy hour: points", _run(github, clock, HOUR, hour.tick), 1200
         yield "Busy hour: a change to the database, worst", max(hour.lags["change"]), 90, " s"
         yield "Busy hour: a failed check to the database, worst", max(hour.lags["check"]), 180, " s"
+        _run(github, clock, 300)
         clock.shift(timedelta(hours=7))  # until nothing is hot
         _run(github, clock, 300)
         yield "Quiet poll: points", _run(github, clock, 600) / 10, 1
