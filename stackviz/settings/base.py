@@ -14,6 +14,7 @@ DEBUG = False
 USE_I18N = False
 TIME_ZONE = "UTC"
 ROOT_URLCONF = "stackviz.urls"
+WSGI_APPLICATION = "stackviz.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

@@ -31,7 +31,7 @@ def main():
         for name in first["commands"]
     ]
     _table("Commands", ["Whole process", *runs], rows)
-    if not options.only:
+    if not (options.only or options.no_sync):
         _sync(options.size)
 
 
@@ -40,6 +40,7 @@ def _options():
     parser.add_argument("--size", choices=generate.SIZES, default="large")
     parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
     parser.add_argument("--quick", action="store_true", help="leave out ten times the data")
+    parser.add_argument("--no-sync", action="store_true", help="leave out syncing, the slowest")
     parser.add_argument("--rounds", type=int, default=30, metavar="N")
     parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name holds this")
     return parser.parse_args()

@@ -4,10 +4,11 @@ import html
 import re
 import shutil
 import signal
+import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
@@ -18,7 +19,7 @@ from stackviz.stacks.models import Stack
 from tests import factories
 from tests.benchmarks import generate
 from tests.fake_github import check
-from tests.processes import free_port, wait_for
+from tests.processes import MANAGE, free_port, wait_for
 
 API = "/api/v1/repos/acme/app"
 
@@ -84,6 +85,19 @@ def test_two_workers_on_redis_outlast_a_stopped_broker_and_a_kill(
     push_and_wait("FAILURE", "failing")
     assert [process.stop() for process in (web, workers[1], beat)] == [0, 0, 0]
     assert "Traceback" not in web.output + beat.output + workers[1].output
+
+
+def test_another_wsgi_server_makes_the_database_and_enforces_access(installation):
+    address = f"127.0.0.1:{free_port()}"
+    command = [sys.executable, "-m", "waitress", "--listen", address, "stackviz.wsgi:application"]
+    installation.spawn(command, PYTHONPATH=str(MANAGE.parent))
+
+    def health():
+        with suppress(httpx.ConnectError):
+            return httpx.get(f"http://{address}/healthz", timeout=60).json()
+
+    assert wait_for(health, "waitress") == {"status": "ok", "database": True, "worker": False}
+    assert httpx.get(f"http://{address}/-/status", timeout=60).status_code == 302
 
 
 @pytest.mark.django_db(transaction=True)
