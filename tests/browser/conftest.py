@@ -1,5 +1,4 @@
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,13 +7,14 @@ from playwright.sync_api import sync_playwright
 
 from stackviz.accounts import address, credentials
 from stackviz.stacks import demo as demo_data
+from tests.browser.chromium import MISSING, find_chromium
 
 
 @pytest.fixture(scope="package")
 def browser():
-    program = os.environ.get("STACKVIZ_CHROMIUM") or shutil.which("chromium")
+    program = find_chromium()
     if not program:
-        pytest.skip("Chromium is not on the PATH, and STACKVIZ_CHROMIUM does not name it")
+        pytest.skip(MISSING)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         # Playwright runs an event loop in this thread, and Django mistakes that for async code.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")

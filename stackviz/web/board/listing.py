@@ -1,10 +1,12 @@
 """The board's groups of stacks: which, in what order, and how many."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from stackviz.rules.answers import StackAnswer
 from stackviz.stacks import search
@@ -24,6 +26,8 @@ LABELS = {
 PAGE_SIZE = 50  # of a group on its own
 PREVIEW_SIZE = 12  # of a group among others
 _MOST_NEEDS = 900  # more stay under their verdicts
+
+_Lists = dict[str, tuple[int, Any]]  # for each group, its count and its ids, in order, to slice
 
 
 @dataclass
@@ -60,27 +64,41 @@ def groups(repositories: Sequence[Repository], selection: Selection) -> list[Gro
     # Other people's stacks can wait for my review, so Mine does not narrow Needs you.
     needs = _needing(me, repositories, selection.query if selection.authors == (me,) else query)
     stacks = search.matching(repositories, query)
-    by_verdict = (
-        stacks.exclude(id__in=needs).filter(verdict__in=query.verdicts).values_list("verdict")
-    )
-    counts = dict(by_verdict.annotate(count=Count("*"))) | {NEEDS_YOU: len(needs)}
-    wanted = (key for key in LABELS if counts.get(key) and selection.group in ("", key))
-    found = [Group(key, counts[key]) for key in wanted]
+    filtered = any(clause.key != "verdict" for clause in query.clauses)
+    lists = (_in_one_pass if filtered else _verdict_by_verdict)(stacks, query, set(needs))
+    lists[NEEDS_YOU] = len(needs), needs
+    wanted = (key for key in LABELS if key in lists and selection.group in ("", key))
+    found = [Group(key, lists[key][0]) for key in wanted if lists[key][0]]
     size = page_size(found)
     start = (selection.page - 1) * size
-    # Ids alone come straight from an index. The versions follow in one query.
-    ordered = stacks.order_by(*search.SORTS[query.sort]).values_list("id", flat=True)
-    taken = set(needs)
     for group in found:
         if group.key == NEEDS_YOU:
             # Ranking reads their answers, so it takes the largest a page at a time.
             group.entries = _ranked(me, needs[start : start + PAGE_SIZE])[:size]
         elif start < group.count:
-            ids = ordered.filter(verdict=group.key)[: start + size + len(needs)]
-            others = [each for each in ids if each not in taken]
-            group.entries = [Entry(each) for each in others[start : start + size]]
+            group.entries = [Entry(each) for each in lists[group.key][1][start : start + size]]
     _add_versions([entry for group in found for entry in group.entries])
     return found
+
+
+def _in_one_pass(stacks: QuerySet[Stack], query: search.Query, taken: set[int]) -> _Lists:
+    """A filter costs as much for one group as for all, so it is run once."""
+    ordered = stacks.filter(verdict__in=query.verdicts).order_by(
+        "verdict", *search.SORTS[query.sort]
+    )
+    ids = defaultdict(list)
+    for verdict, stack_id in ordered.values_list("verdict", "id"):
+        if stack_id not in taken:
+            ids[verdict].append(stack_id)
+    return {verdict: (len(found), found) for verdict, found in ids.items()}
+
+
+def _verdict_by_verdict(stacks: QuerySet[Stack], query: search.Query, taken: set[int]) -> _Lists:
+    """Without a filter, an index gives each group's page however many stacks there are."""
+    stacks = stacks.exclude(id__in=taken)
+    counts = stacks.filter(verdict__in=query.verdicts).values_list("verdict").annotate(n=Count("*"))
+    ids = stacks.order_by(*search.SORTS[query.sort]).values_list("id", flat=True)
+    return {verdict: (count, ids.filter(verdict=verdict)) for verdict, count in counts}
 
 
 def page_size(found: list[Group]) -> int:
@@ -113,8 +131,9 @@ def _ranked(me: str, ids: list[int]) -> list[Entry]:
     fresh = {keys[stack.pk]: _wanted_of(me, stack.answer) for stack in answers}
     cache.set_many(fresh)
     wanted |= fresh
-    ranks = [(*wanted[key], stack_id) for stack_id, key in keys.items() if key in wanted]
-    return [Entry(stack_id, ask=ask) for _, ask, stack_id in sorted(ranks, key=lambda r: -r[0])]
+    ranks = {stack_id: wanted[key] for stack_id, key in keys.items() if key in wanted}
+    ordered = sorted(ranks, key=lambda stack_id: -ranks[stack_id][0])
+    return [Entry(stack_id, ask=ranks[stack_id][1]) for stack_id in ordered]
 
 
 def _wanted_of(me: str, stack: StackAnswer) -> tuple[int, str]:

@@ -12,10 +12,12 @@ from django.views.decorators.vary import vary_on_headers
 
 from stackviz.accounts.access import Request, member, reader
 from stackviz.stacks import repositories
-from stackviz.stacks.models import PullRequest, Stack
+from stackviz.stacks.models import PullRequest
 from stackviz.sync import requests
 from stackviz.web.board.live import live
 from stackviz.web.board.stack import find_stack, stack_context
+
+_SHOWN = ("answer_json", "stack__answer_json", "stack__version")
 
 
 @require_safe
@@ -32,14 +34,16 @@ def stack(request: Request, stack_id: int, **_: str) -> HttpResponse:
 @live
 def pull(request: Request, number: int, **_: str) -> HttpResponse:
     repository = request.repository
-    stacks = Stack.objects.filter(pulls__repository=repository, pulls__number=number)
-    found = next(iter(stacks), None)
-    if not found:
+    pulls = PullRequest.objects.filter(repository=repository, number=number)
+    row = next(iter(pulls.select_related("stack").only(*_SHOWN)), None)
+    if not row or not row.stack:
         return _not_stored(request, number)
-    found.repository = repository
+    row.stack.repository = repository
+    context = stack_context(request, row.stack, number)
+    context["pane"].pull = row.answer
     pane_only = "HX-Request" in request.headers and request.headers.get("HX-Target") != "page"
     template = "pull/pane.html" if pane_only else "stack/stack.html"
-    return render(request, template, stack_context(request, found, number))
+    return render(request, template, context)
 
 
 def _not_stored(request: Request, number: int) -> HttpResponse:

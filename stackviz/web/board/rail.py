@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from stackviz.rules.answers import Member
+from stackviz.rules.answers import Member, Tone
 from stackviz.web.templatetags.ui import LOOKS, glyph, icon
 
 LANES = 5  # static/css/board.css places this many; further forks share the last
@@ -14,7 +14,7 @@ _PITCH = 16  # between lanes. A row is 32 high, with its glyph between 7 and 25.
 
 
 class Rail(NamedTuple):
-    stops: list[tuple[SafeString, str, str, str, SafeString]]  # number, tone, title, note, drawing
+    stops: list[tuple[SafeString, Tone, str, str, SafeString]]  # number, tone, title, note, drawing
     trunk: SafeString
     lanes: int
 

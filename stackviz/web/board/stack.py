@@ -53,7 +53,7 @@ def stack_context(request: Request, stack: Stack, number: int | None = None) -> 
         "stack_url": url,
         "views": [(label, url + page, page == view) for label, page in _VIEWS.items()],
         "rail": partial(rail.draw, answer.pulls),
-        "notes": notes_in(repository).get(stack.pk),
+        "notes": lambda: notes_in(repository).get(stack.pk),
         "pane": Pane(repository, stack, chosen or _foremost(answer), chosen is not None),
     }
 

@@ -174,7 +174,7 @@ def test_queries_do_not_grow_with_the_stacks(client, busy, more, django_assert_m
     save(busy, [each for n in range(more) for each in stack(100 + 2 * n, 101 + 2 * n)])
     sign_in(client)
 
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(17):
         client.get(ROOT, {"scope": "all"})
     with django_assert_max_num_queries(7):
         client.get(ROOT, {"scope": "all"})

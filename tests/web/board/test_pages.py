@@ -184,7 +184,7 @@ def test_a_side_branch_joins_the_line_under_it():
 def test_queries_do_not_grow_with_depth(client, repository, depth, django_assert_max_num_queries):
     save(repository, stack(*range(1, depth + 1), checks=checks(BROKEN)))
 
-    with django_assert_max_num_queries(4):
+    with django_assert_max_num_queries(3):
         client.get(f"{ROOT}pull/1", headers=PANE)
-    with django_assert_max_num_queries(9):
+    with django_assert_max_num_queries(8):
         client.get(f"{ROOT}pull/2")
