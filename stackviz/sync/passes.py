@@ -93,7 +93,7 @@ def _distrust(session: Session) -> None:
     if session.state.loaded:
         session.note(stale_before=session.began_at)
     else:
-        session.rows.filter(open=True).update(pulse_at=session.began_at)
+        session.open_rows.update(pulse_at=session.began_at)
 
 
 def _bring_forward(session: Session) -> None:

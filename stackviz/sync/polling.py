@@ -73,7 +73,7 @@ def _store_facts(session: Session, found: Poll) -> None:
     if found.files:
         facts |= {"merge_rules": found.files.merge_rules, "merge_bot": found.files.merge_bot}
         if found.files.merge_rules != repository.merge_rules:
-            session.rows.filter(open=True).update(context_at=timezone.now())
+            session.open_rows.update(context_at=timezone.now())
             session.note(scan_at=None)  # which reads the rules' teams
     repositories.update(repository, **facts)
 

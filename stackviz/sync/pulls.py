@@ -29,11 +29,8 @@ _SEEN = [
 
 
 def differs(row: PullSync, entry: Entry) -> bool:
-    return (row.open, row.updated_at, row.head_sha) != (
-        entry.open,
-        entry.updated_at,
-        entry.head_sha,
-    )
+    seen = row.open, row.updated_at, row.head_sha
+    return seen != (entry.open, entry.updated_at, entry.head_sha)
 
 
 def fetch_due(session: Session, lowest: Priority) -> bool:
@@ -78,11 +75,11 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
 
 
 def _is_old_news(session: Session, row: PullSync, details: Details | None) -> bool:
-    """Met only now, though nothing has happened to it since the repository was first followed."""
-    updated_at, began_at = details and details.snapshot.updated_at, session.state.began_at
-    return (
-        row.quiet and not row.fetched_at and not (updated_at and began_at and updated_at > began_at)
-    )
+    """Met only now, and finished before the repository was first followed."""
+    if row.fetched_at or not (details and details.pulse and session.state.began_at):
+        return not row.fetched_at
+    entry = details.pulse.entry
+    return not entry.open and entry.updated_at <= session.state.began_at
 
 
 def _note_details(session: Session, row: PullSync, details: Details, now: datetime) -> None:
@@ -146,18 +143,13 @@ def _request_named(session: Session, rows: list[PullSync]) -> None:
 def next_pulses(session: Session) -> list[PullSync]:
     """Hot PRs first. The rest of the batch is free, so the others take turns to fill it."""
     order = F("pulse_at").asc(nulls_last=True), "pulsed_at", "-number"
-    return list(
-        session.rows.filter(open=True).order_by(*order)[: session.remote.size(queries.PULSE)]
-    )
+    return list(session.open_rows.order_by(*order)[: session.remote.size(queries.PULSE)])
 
 
 def pulse_due(session: Session) -> bool:
     now = timezone.now()
-    horizon = session.began_at if session.complete else now
-    if (
-        not session.state.loaded
-        or not session.rows.filter(open=True, pulse_at__lte=horizon).exists()
-    ):
+    due = session.open_rows.filter(pulse_at__lte=session.began_at if session.complete else now)
+    if not (session.state.loaded and due.exists()):
         return False
     rows = next_pulses(session)
     take_pulses(session, rows, fetch_pulses(session.remote, [row.number for row in rows]), now)

@@ -43,6 +43,10 @@ class Session:
         return PullSync.objects.filter(repository=self.repository)
 
     @property
+    def open_rows(self) -> QuerySet[PullSync]:
+        return self.rows.filter(open__in=[True])  # SQLite uses no index for a bare `WHERE open`
+
+    @property
     def history_floor(self) -> datetime:
         """Counted from the last activity, so that a dormant repository has a history too."""
         now = timezone.now()

@@ -109,7 +109,7 @@ def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
         request_pulls(repository, [payload.issue.number], at=at)
     elif sha := check.head_sha if check else payload.sha:
         # A fork's checks name no PR, so they are matched by commit.
-        rows = PullSync.objects.filter(repository=repository, open=True, head_sha=sha)
+        rows = PullSync.objects.filter(repository=repository, open__in=[True], head_sha=sha)
         _bring_forward(rows, "pulse_at", at, now)
     elif ghstack_role(branch) == "orig":
         head = branch.removesuffix("orig") + "head"

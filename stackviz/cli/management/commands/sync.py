@@ -1,5 +1,6 @@
 import time
 from argparse import ArgumentParser
+from functools import partial
 from typing import Any
 
 from stackviz.cli.base import ProductCommand
@@ -51,12 +52,7 @@ class Command(ProductCommand):
         repository = requests.follow(
             name if known and known.followed else preflight.resolve(client, name)
         )
-        incomplete = passes.complete_pass(
-            client,
-            repository,
-            lambda line: self._progress(f"{repository.name}: {line}" if line else ""),
-        )
-        if incomplete:
+        if incomplete := passes.complete_pass(client, repository, partial(self._progress, name)):
             self._say(
                 f"{repository.name}: GitHub's answers about {count(incomplete, 'PR')} had holes. "
                 "The next sync asks again."
@@ -65,10 +61,10 @@ class Command(ProductCommand):
         stacks = count(repository.stacks.filter(open=True).count(), "stack")
         self.stdout.write(f"{repository.name}: {pulls} in {stacks}.")
 
-    def _progress(self, line: str) -> None:
+    def _progress(self, name: str, line: str) -> None:
         if line and time.monotonic() >= self._quiet_until:
             self._quiet_until = time.monotonic() + SECONDS_BETWEEN_LINES
-            self._say(line)
+            self._say(f"{name}: {line}")
 
     def _say(self, line: str) -> None:
         self.stderr.write(line, style_func=str)
