@@ -16,13 +16,13 @@ def test_an_engineer_finds_the_blocker_and_copies_the_merge_command(page, demo):
     press(page, "b")
     expect(page.locator("#pane .cause").first).to_contain_text("starts here")
     press_until(page, "Tab", "#unrelated-47162 > summary")
-    press(page, "Enter", "PageDown")
-    page.wait_for_function("document.querySelector('.story').scrollTop > 50")
-    page.wait_for_timeout(300)  # the key scrolls smoothly
+    press(page, "Enter")
+    press_until(page, "Tab", "#pane .labels a")
 
     place = live_update(page, demo)
 
     assert "half a thought" in place["typed"]
+    assert place["paneScroll"] > 0
     assert "unrelated-47162" in place["folds"]
     expect(page.get_by_text("Just in")).to_be_attached()
     press(page, "y")
