@@ -29,8 +29,7 @@ def _blocker(node: Node, kind: str, text: str, needs_action: bool, **details: An
 
 
 def _pushed_at(node: Node) -> datetime | None:
-    pushes = node.memory.pushes
-    return (pushes[-1].at if pushes else None) or node.facts.pull.created_at
+    return node.pushed_at or node.facts.pull.created_at
 
 
 def reverted(node: Node, tree: Tree) -> Blocker | None:
@@ -39,7 +38,7 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
     if not revert or (revert.inferred and not revert.at):
         return None
     along = tree.nodes.get(revert.via or 0)
-    if along and along is not node and along.state == "open" and along.history.last("reverted"):
+    if along and along.blocker("reverted"):
         text = f"was reverted along with #{along.number}"
         return _blocker(node, "reverted", text, True, since=revert.at, inherited_from=along.number)
     text = "was reverted"

@@ -38,11 +38,11 @@ _UNITTEST = re.compile(r"(?<!\w)(?P<test>test\w{0,300}) \((?P<place>[\w.]{1,300}
 _LINT = re.compile(r">>> Lint for (\S+?):?$")
 _RUNNER_PATH = re.compile(
     r"(?<![\w./-])(?:[A-Z]:)?(?:/[\w.@+-]{1,80}){0,12}?"
-    r"(?:/_?_?w(?:ork)?/(?P<repo>[\w.-]{1,100})/(?P=repo)|/workspace|/(?:site|dist)-packages)/"
+    r"(?:/(?:_?_?w(?:ork)?|(?<=:/)a)/(?P<repo>[\w.-]{1,100})/(?P=repo)|/workspace|/(?:site|dist)-packages)/"
 )
 _NOISE = re.compile(
     rf"(?P<kept>{_TEST_ID}|\btest_\w+(?:\[[^\]\n]{{0,300}}\])?)"
-    r"|/tmp/[\w.-]+|/var/folders/\w+/\w+/T/[\w.-]+"
+    r"|(?<![\w.-])/(?:tmp|var/folders)/[\w./-]+"
     r"|\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?Z?|\b\d\d:\d\d:\d\d(?:[.,]\d+)?"
     r"|\b\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds)\b"
     r"|\b0x[\da-f]{6,}|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\b(?=\d*[a-f])[\da-f]{12,}\b"
@@ -81,6 +81,8 @@ def _unquoted(line: str) -> str:
 
 
 def _essence(line: str) -> str:
+    if line.startswith("●") or " › " in line:  # a Jest title is free text, and all of it counts
+        return line
     # PyTorch names one test both from the repository's root and from its test/ folder.
     quiet = _NOISE.sub(lambda found: (found["kept"] or "…").removeprefix("test/"), line)
     return " ".join(quiet.removeprefix("FAILED ").split())

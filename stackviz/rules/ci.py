@@ -24,6 +24,7 @@ _NO_CHECK_RUN = {"above", "crcr"}  # these jobs ran on another PR, or in another
 @dataclass
 class Reading:
     ci: CI
+    untested: bool
     changes_at: datetime | None = None  # when a job has waited too long for Dr. CI
 
 
@@ -53,8 +54,9 @@ def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> Rea
         report_at=facts.report_at,
         report_outdated=bool(facts.report and facts.report.sha and not report),
     )
-    ci.state, ci.note = _state(ci, facts, report, repository)
-    return Reading(ci, min(deadlines, default=None))
+    doubt = _doubt(ci, facts, report, repository)
+    ci.state, ci.note = _state(ci, doubt)
+    return Reading(ci, doubt is not None, min(deadlines, default=None))
 
 
 def _total(checks: Checks) -> int:
@@ -169,16 +171,13 @@ def _on_trunk(check: FailedCheck, facts: PullFacts) -> bool:
     )
 
 
-def _state(
-    ci: CI, facts: PullFacts, report: Report | None, repository: RepositoryFacts
-) -> tuple[CIState, str | None]:
+def _state(ci: CI, doubt: str | None) -> tuple[CIState, str | None]:
     if any(failure.blocking for failure in ci.failures):
         return "failing", None
     if unjudged := sum(failure.category == "unjudged" for failure in ci.failures):
         return "pending", f"Dr. CI has yet to judge {words.count(unjudged, 'failed job')}."
     if ci.pending:
         return "pending", None
-    doubt = _doubt(ci, facts, report, repository)
     return "unknown" if doubt else "passing", doubt
 
 

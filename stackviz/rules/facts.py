@@ -10,7 +10,7 @@ from stackviz.formats.merge_rules import MergeRule
 from stackviz.formats.references import References
 from stackviz.formats.stack_list import StackList
 from stackviz.rules.answers import Event, OrderSource, Push
-from stackviz.rules.branches import ghstack_role
+from stackviz.rules.branches import ghstack_role, same_commit
 from stackviz.snapshot import Checks, Incident, PullSnapshot, Record
 
 _WIP = re.compile(r"\[wip\]|^\s*wip\b", re.IGNORECASE)
@@ -73,7 +73,7 @@ class PullFacts(Record, kw_only=True):
         """Every PR whose answer depends on this one, or the reverse, by this one's text."""
         found = self.references
         referenced = {found.reland_of, found.carries, *found.reverts} if found else set()
-        return self.named | {number for number in referenced if number and number != self.number}
+        return self.named | {number for number in referenced if number}
 
     @property
     def ghstack(self) -> bool:
@@ -95,15 +95,15 @@ class PullFacts(Record, kw_only=True):
     def head_sha(self) -> str | None:
         """A saved page does not give its head, so there Dr. CI's commit stands in."""
         checked = self.pull.checks.sha if self.pull.checks else None
-        return self.pull.head_sha or checked or (self.report.sha if self.report else None)
+        return self.pull.head_sha or (self.report.sha if self.report else None) or checked
 
     @property
     def checks(self) -> Checks | None:
         """The checks, if they are this head's."""
         checks = self.pull.checks
-        if checks and not checks.unavailable and checks.sha in (None, self.head_sha):
-            return checks
-        return None
+        if not checks or checks.unavailable:
+            return None
+        return checks if checks.sha is None or same_commit(checks.sha, self.head_sha) else None
 
     @property
     def knows_merge_bot(self) -> bool:
@@ -122,6 +122,7 @@ class Memory(Record, kw_only=True):
     placed_at: datetime | None = None  # the PR's `updated_at` when its parent was last decided
     shape_events: list[Event] = []
     pushes: list[Push] = []
+    head_was_known: bool = False  # else Dr. CI's commit stood in for it
     setbacks: int = 0  # failed merges and reverts so far
     setbacks_before_push: int = 0  # those that the latest push came after
 

@@ -86,12 +86,9 @@ def _name_groups(
     groups: dict[int, Group] = defaultdict(lambda: Group(set()))
     for number in sorted(homes):
         groups[homes[number]].members.add(number)
-    weight = Counter(
-        was.stack
-        for number, was in past.items()
-        if was.state == "open" and homes.get(number) == heirs.get(was.stack)
-    )
-    for stack in sorted(heirs, key=lambda stack: (-weight[stack], stack)):
+    was_open = {was.stack for was in past.values() if was.state == "open"}
+    # The oldest id wins, so that a reorder that arrives in pieces ends where it began.
+    for stack in sorted(heirs, key=lambda stack: (stack not in was_open, stack)):
         heir = groups[heirs[stack]]
         if heir.stack is None:
             heir.stack = stack

@@ -6,7 +6,7 @@ details to the first. Only the order of events is trusted, as saved pages have n
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -16,6 +16,9 @@ from stackviz.rules.branches import same_commit
 from stackviz.rules.facts import Note, PullFacts
 
 DAWN = datetime.min.replace(tzinfo=UTC)
+# The merge bot gives up after this long, and a job that dies says nothing.
+MERGE_TIMEOUT = timedelta(minutes=400)
+_ONE_REVERT = timedelta(hours=6)  # all sightings of it come within this time
 _DETAILS = (
     "at", "actor", "reason", "revert_class", "url", "sha", "via", "method", "follow_up", "others",
 )  # fmt: skip
@@ -52,6 +55,7 @@ def tell_history(facts: PullFacts, sightings: list[Event]) -> History:
         change = history.last("closed", "reopened", "reverted")
         if not change or change.kind == "reopened":
             _append(history, Event(kind="closed", at=pull.closed_at))
+            _backdate_last(history.events)
     if history.state != "open":
         history.attempts.clear()
     return history
@@ -59,7 +63,20 @@ def tell_history(facts: PullFacts, sightings: list[Event]) -> History:
 
 def _is_closed(facts: PullFacts) -> bool:
     pull = facts.pull
-    return pull.state != "OPEN" and bool(pull.state or pull.closed_at or pull.merged_at)
+    if pull.state:
+        return pull.state != "OPEN"
+    # A saved page has no state, but the bot may have said it since the last reopening.
+    replies = [note.message for note in facts.notes if note.author == MERGE_BOT]
+    said = bool(replies) and replies[-1].problem == "closed"
+    return said or bool(pull.closed_at or pull.merged_at)
+
+
+def _backdate_last(events: list[Event]) -> None:
+    """An event read from the PR's state can be older than its last comments."""
+    last, place = events.pop(), len(events)
+    while place and last.at and (events[place - 1].at or DAWN) > last.at:
+        place -= 1
+    events.insert(place, last)
 
 
 def _in_order(facts: PullFacts, sightings: list[Event]) -> list[Event]:
@@ -135,8 +152,18 @@ def _merge_cancelled(history: History, event: Event) -> None:
     runs = [attempt.url for attempt in history.attempts]
     if event.url and event.url in runs:
         del history.attempts[: runs.index(event.url) + 1]
-    else:
+    elif not (_is_run(event.url) and all(map(_is_run, runs))):
         del history.attempts[:1]
+    _append(history, event)
+
+
+def _is_run(url: str | None) -> bool:
+    return "/actions/runs/" in (url or "")
+
+
+def _revert_failed(history: History, event: Event) -> None:
+    if not history.outcome and "git " in (event.reason or ""):  # git had a commit to revert
+        _infer_land(history)
     _append(history, event)
 
 
@@ -158,9 +185,11 @@ def _landed(history: History, event: Event) -> None:
     if history.outcome and any(_is_same_land(event, known) for known in history.events):
         return  # late news of a land that has been reverted since
     _credit_attempt(history, event)
-    if history.events and history.events[-1].kind == "closed":
-        history.events.pop()  # the land is what closed it
+    close = history.last("closed", "reopened", "reverted")
+    if close and close.kind == "closed":  # the land is what closed it
+        history.events = [known for known in history.events if known is not close]
     _conclude(history, event)
+    _backdate_last(history.events)
 
 
 def _is_same_land(event: Event, known: Event) -> bool:
@@ -198,7 +227,10 @@ def _reverted(history: History, event: Event) -> None:
 def _is_same_revert(history: History, known: Event, event: Event) -> bool:
     if known.sha and event.sha:
         return same_commit(known.sha, event.sha)
-    return not {"merge_requested", "merge_started", "closed"} & history.since_outcome.keys()
+    if known.at and event.at and event.at - known.at > _ONE_REVERT:
+        return False
+    in_between = {"merge_requested", "merge_started", "revert_requested", "closed"}
+    return in_between.isdisjoint(history.since_outcome)
 
 
 def _infer_land(history: History) -> None:
@@ -214,6 +246,8 @@ def _infer_land(history: History) -> None:
         place -= 1
         land.at = events.pop(place).at
     events.insert(place, land)
+    history.outcome = land
+    history.attempts.clear()
 
 
 def _read_labels(history: History, facts: PullFacts) -> None:
@@ -229,7 +263,7 @@ def _read_labels(history: History, facts: PullFacts) -> None:
     if history.on_trunk:
         return
     close = history.since_outcome.get("closed")
-    merged_last = bool(history.attempts or (close and close.actor == MERGE_BOT))
+    merged_last = _closed_by_merge(history, pull.closed_at)
     if facts.has_label("merged"):
         never_reverted = not history.outcome and not unexplained_revert
         landed = never_reverted or (merged_last and _is_closed(facts))
@@ -240,10 +274,22 @@ def _read_labels(history: History, facts: PullFacts) -> None:
         _landed(history, Event(kind="landed", at=at, inferred=pull.labels is None))
 
 
+def _closed_by_merge(history: History, closed_at: datetime | None) -> bool:
+    """A successful merge leaves no comment: all that shows is a close during the attempt."""
+    close = history.since_outcome.get("closed")
+    if close and close.actor:
+        return close.actor == MERGE_BOT
+    if not history.attempts:
+        return False
+    started_at, closed_at = history.attempts[-1].at, close.at if close else closed_at
+    return not (started_at and closed_at) or closed_at - started_at <= MERGE_TIMEOUT
+
+
 _HANDLERS = {
     "merge_started": _merge_started,
     "merge_failed": _merge_failed,
     "merge_cancelled": _merge_cancelled,
+    "revert_failed": _revert_failed,
     "closed": _closed,
     "reopened": _reopened,
     "landed": _landed,

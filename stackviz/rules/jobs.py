@@ -13,9 +13,12 @@ _SHARD = re.compile(
     r"|\bshard[ _=:-]{0,2}\d{1,4}\b",
     re.IGNORECASE,
 )
-_LABEL_CHECK = re.compile(r"check[ _-]labels?\b|\blabels?[ _-]check", re.IGNORECASE)
+_LABEL_CHECK = re.compile(
+    r"\b(?:check|require[ds]?|verify)[ _-](?:pr[ _-])?labels?\b|\blabels?[ _-]check", re.IGNORECASE
+)
 _ABOUT_THE_PULL = re.compile(
-    r"(?:\b|easy)cla\b|\bdco\b|pr-sanity-check|mergeability|\bdr\.ci\b|\blabeler\b"
+    r"(?:^|/ )label(?:s| pr)?$|\bcla(?: a)?ssistant"
+    r"|(?:\b|easy)cla\b|\bdco\b|pr-sanity-check|mergeability|\bdr\.ci\b|\blabeler\b"
     r"|auto[ -]request[ -]review|internal-only changes|\bimport status\b",
     re.IGNORECASE,
 )

@@ -12,7 +12,7 @@ from stackviz.rules.blockers import find_blockers
 from stackviz.rules.ci import read_ci
 from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
 from stackviz.rules.grouping import Group, Past, group
-from stackviz.rules.history import DAWN
+from stackviz.rules.history import DAWN, MERGE_TIMEOUT
 from stackviz.rules.landing import plan_landing
 from stackviz.rules.layout import arrange
 from stackviz.rules.origins import cause_grid, trace_origins
@@ -21,7 +21,7 @@ from stackviz.rules.pushes import remember_push
 from stackviz.rules.related import tell_histories
 from stackviz.rules.requirements import read_approval
 from stackviz.rules.shape import shape_event
-from stackviz.rules.tree import MERGE_TIMEOUT, Node, Tree
+from stackviz.rules.tree import Node, Tree
 
 
 @dataclass
@@ -103,6 +103,7 @@ class Judge:
                 placement=self.placements.get(seat.number, Placement()),
                 seat=seat,
                 ci=reading.ci,
+                untested=reading.untested,
                 approval=read_approval(facts, self.repository),
             )
             remember_push(node, self.now)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules.blockers import ignore_limit, ignored_failures
-from stackviz.rules.branches import ghstack_role
+from stackviz.rules.branches import is_trunk
 from stackviz.rules.requirements import USUAL_RULE, checks_not_run, is_mandatory
 from stackviz.rules.tree import Node, Tree
 
@@ -33,10 +33,7 @@ def plan_landing(tree: Tree) -> Landing:
             best, best_depth = node, depth
         if _can_be_carried(node, tree):
             carried[node] = depth
-    path: list[Node] = []
-    while best:
-        path.insert(0, best)
-        best = best.parent
+    path = [best, *best.ancestors()][::-1] if best else []
     caveats = [*(_landing_caveats(path, tree) if path else []), *_let_through(tree)]
     return Landing(path, _command(path[-1], tree) if path else None, list(dict.fromkeys(caveats)))
 
@@ -46,14 +43,18 @@ def _lands_with_parent(node: Node, tree: Tree) -> bool:
     facts = node.facts
     if node.placement.cut or facts.list_too_deep:
         return False
-    if facts.ghstack:
-        return node.parent is None or node.parent.facts.ghstack
-    under = tree.nodes.get(node.seat.under or 0)
+    if node.parent:
+        return facts.ghstack and node.parent.facts.ghstack
+    return points_at_trunk(node, tree)
+
+
+def points_at_trunk(node: Node, tree: Tree) -> bool:
+    """Whether merging a bottom PR would reach a trunk. ghstack lands commits, not branches."""
+    facts = node.facts
+    if facts.classic or (facts.ghstack and (node.seat.under or node.placement.source == "git")):
+        return True
     base = facts.pull.base_ref
-    on_finished_branch = ghstack_role(base) or (
-        under and base and under.facts.pull.head_ref == base
-    )
-    return node.parent is None and not on_finished_branch
+    return base is None or is_trunk(base, tree.repository.default_branch)
 
 
 def _can_be_merged(node: Node, tree: Tree) -> bool:
@@ -81,7 +82,8 @@ def _can_be_carried(node: Node, tree: Tree) -> bool:
 
 
 def _meets_a_rule(node: Node) -> bool:
-    return any(_meets_rule(node, rule) for rule in node.approval.rules or [USUAL_RULE])
+    rules = node.approval.rules or [USUAL_RULE]
+    return not node.untested and any(_meets_rule(node, rule) for rule in rules)
 
 
 def _meets_rule(node: Node, rule: MergeRule) -> bool:

@@ -1,47 +1,51 @@
 """Where in a stack each cause starts. A PR's CI includes every PR under it."""
 
+from datetime import timedelta
+
 from stackviz.rules import jobs
 from stackviz.rules.answers import Cause, Cell, GridRow
 from stackviz.rules.tree import Node, Tree
 
 Sighting = tuple[Node, Cause]
 
+_ONE_SUBMIT = timedelta(minutes=10)
+
 
 def trace_origins(tree: Tree) -> None:
     """Fill in each cause's `origin`, `origin_certain` and `fixed_by`."""
-    # For each PR, the causes that may still be alive in it, with their sightings from the bottom.
-    alive: dict[Node | None, dict[str, list[Sighting]]] = {None: {}}
+    # For each PR, the causes seen on it or under it, with their sightings from the bottom.
+    seen_up_to: dict[Node | None, dict[str, list[Sighting]]] = {None: {}}
     for node in tree.nodes.values():
         if not node.unfinished:
             for cause in node.ci.causes:
                 cause.origin = node.number
             continue
+        seen_up_to[node] = dict(seen_up_to[node.parent])
         here = {cause.key for cause in node.ci.causes}
-        alive[node] = {}
-        for key, sightings in alive[node.parent].items():
-            if key in here or not _has_passed(node, sightings[0][1]):
-                alive[node][key] = sightings
-            elif _contains_tested_parent(node):
-                for _, cause in sightings:
+        for key in seen_up_to[node].keys() - here if _contains_tested_parent(node) else ():
+            if _has_passed(node, seen_up_to[node][key][0][1]):
+                for _, cause in seen_up_to[node][key]:
                     cause.fixed_by = cause.fixed_by or node.number
         for cause in node.ci.causes:
-            sightings = [*alive[node].get(cause.key, []), (node, cause)]
+            sightings = [*seen_up_to[node].get(cause.key, []), (node, cause)]
             if not cause.own:
-                alive[node][cause.key] = sightings
+                seen_up_to[node][cause.key] = sightings
             _attribute(sightings)
 
 
 def _attribute(sightings: list[Sighting]) -> None:
     (origin, first), (node, cause) = sightings[0], sightings[-1]
     cause.origin = origin.number
-    cause.origin_certain = cause.blocking and _is_certain(origin, first)
+    # A failure that a PR in between had mended may be anyone's.
+    mended = first.fixed_by and any(n.number == first.fixed_by for n in node.ancestors())
+    cause.origin_certain = cause.blocking and not mended and _is_certain(origin, first)
     culprit = next((lower for lower, seen in sightings if seen.blocking), node)
-    if culprit is not node:
+    if culprit is not node and not mended:
         node.inherited[cause.key] = culprit.number
 
 
 def _is_certain(origin: Node, cause: Cause) -> bool:
-    if cause.infra or cause.generic or not cause.blocking:
+    if cause.infra or cause.generic or not cause.blocking or origin.placement.holds_closed:
         return False
     if origin.parent is None:
         return not origin.placement.cut
@@ -57,7 +61,10 @@ def _contains_tested_parent(node: Node) -> bool:
         return False
     facts, lower = node.facts, node.parent.facts
     if node.placement.source == "list":
-        return facts.rows == lower.rows  # one submit writes the same list everywhere
+        # One submit writes the same list everywhere, and pushes its PRs together.
+        ours, theirs = node.pushed_at, node.parent.pushed_at
+        pushed_later = theirs and (not ours or theirs > ours + _ONE_SUBMIT)
+        return facts.rows == lower.rows and not pushed_later
     if node.placement.source == "branch":
         return facts.pull.base_sha in (None, lower.head_sha)
     return True

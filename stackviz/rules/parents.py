@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import networkx as nx
 
@@ -21,6 +22,7 @@ class Placement:
     parent: int | None = None
     source: OrderSource | None = None
     outdated: bool = False  # holds another revision of its parent than the parent's latest
+    holds_closed: bool = False  # holds an abandoned PR's change, between its parent's and its own
     cut: bool = False  # its parent was dropped, to end a cycle or an overlong stack
 
 
@@ -72,7 +74,7 @@ class _Finder:
     def __init__(
         self, pulls: Mapping[int, PullFacts], states: Mapping[int, State], default_branch: str
     ) -> None:
-        self.pulls = pulls
+        self.pulls, self.states = pulls, states
         self.unfinished = {number for number in pulls if states[number] in ("open", "unknown")}
         self.heads = Heads(pulls, self.unfinished.__contains__, default_branch)
         self.namers: dict[int, list[PullFacts]] = defaultdict(list)
@@ -81,6 +83,13 @@ class _Finder:
                 self.namers[number].append(facts)
 
     def place(self, facts: PullFacts) -> Placement:
+        placement = self._find(facts)
+        order = facts.ancestry if placement.source == "git" else facts.rows or [facts.number]
+        under = reversed(order[: order.index(facts.number)])
+        between = takewhile(lambda number: number != placement.parent, under)
+        return replace(placement, holds_closed=any(self.states.get(n) == "closed" for n in between))
+
+    def _find(self, facts: PullFacts) -> Placement:
         if facts.ancestors is not None:
             return self._by_git(facts)
         parent = self._by_branch(facts)

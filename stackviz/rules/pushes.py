@@ -14,10 +14,12 @@ def remember_push(node: Node, now: datetime) -> None:
     memory, ci, pull = node.memory, node.ci, node.facts.pull
     pushes = memory.pushes
     if ci.sha and not (pushes and same_commit(pushes[-1].sha, ci.sha)):
-        if pushes:
+        only_learnt = pull.head_sha and not memory.head_was_known
+        if pushes and not only_learnt:
             memory.setbacks_before_push = memory.setbacks
         seen_at = (pull.updated_at or now) if pushes else None
         pushes.append(Push(sha=ci.sha, at=seen_at))
+    memory.head_was_known = pull.head_sha is not None
     memory.setbacks = sum(event.kind in SETBACKS for event in node.history.events)
     if not ci.sha:
         return

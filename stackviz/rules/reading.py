@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from stackviz.formats import drci
 from stackviz.formats.bots import is_bot, parse_message
 from stackviz.formats.commits import pull_of_orig
-from stackviz.formats.references import parse_references
+from stackviz.formats.references import References, parse_references
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
 from stackviz.rules.facts import Ancestor, Note, PullFacts
 from stackviz.snapshot import Comment, PullSnapshot
@@ -21,7 +21,7 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
     """`names` are the lower-case names of the PR's repository."""
     facts = PullFacts(
         pull=_without_texts(snapshot),
-        references=parse_references(snapshot.title or "", snapshot.body or "", names),
+        references=_references(snapshot, names),
         notes=list(_notes(_remarks(snapshot))),
     )
     try:
@@ -36,6 +36,16 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
     if snapshot.checks and snapshot.checks.drci_summary:
         facts.summary = drci.parse_summary(snapshot.checks.drci_summary)
     return facts
+
+
+def _references(snapshot: PullSnapshot, names: set[str]) -> References:
+    found, own = parse_references(snapshot.title, snapshot.body, names), snapshot.number
+    return replace(
+        found,
+        reland_of=None if found.reland_of == own else found.reland_of,
+        carries=None if found.carries == own else found.carries,
+        reverts=[number for number in found.reverts if number != own],
+    )
 
 
 def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:

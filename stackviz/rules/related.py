@@ -29,7 +29,7 @@ def tell_histories(
     sightings = {number: list(commits.get(number, [])) for number in pulls}
     for number, facts in pulls.items():
         if number not in carriers and not any(e.kind == "landed" for e in sightings[number]):
-            sightings[number] += _merge_button(facts)
+            sightings[number] += _merge_button(facts, default_branch)
         told.of[number] = tell_history(facts, sightings[number])
 
     def add_sighting(number: int, event: Event) -> None:
@@ -68,10 +68,10 @@ def _came_first(told: Histories, target: int, revert: Event) -> bool:
     return not (land and land.at and revert.at and land.at > revert.at)
 
 
-def _merge_button(facts: PullFacts) -> list[Event]:
-    """GitHub also says "merged" of a PR that only went into one of ghstack's own branches."""
+def _merge_button(facts: PullFacts, default_branch: str) -> list[Event]:
+    """GitHub also says "merged" of a PR that only went into some other branch."""
     pull = facts.pull
-    if not _is_merged(facts) or ghstack_role(pull.base_ref):
+    if not _is_merged(facts) or (pull.base_ref and not is_trunk(pull.base_ref, default_branch)):
         return []
     return [
         Event(

@@ -37,7 +37,7 @@ def read_approval(facts: PullFacts, repository: RepositoryFacts) -> Approval:
         approvers=[who for who, review in latest.items() if who and review.state == "APPROVED"],
         objections=[review for review in latest.values() if review.state == "CHANGES_REQUESTED"],
     )
-    if pull.review_decision == "CHANGES_REQUESTED" and pull.reviews is None:
+    if pull.review_decision == "CHANGES_REQUESTED" and not approval.objections:
         approval.objections = [Review(author=None, state="CHANGES_REQUESTED")]
     if not approval.approvers and pull.review_decision != "APPROVED":
         unknown = pull.reviews is None and not pull.review_decision

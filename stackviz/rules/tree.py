@@ -1,19 +1,17 @@
 """A stack while it is being judged."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 from stackviz.rules import jobs
 from stackviz.rules.answers import CI, Blocker, Event, State
 from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
-from stackviz.rules.history import History
+from stackviz.rules.history import MERGE_TIMEOUT, History
 from stackviz.rules.layout import Seat
 from stackviz.rules.parents import Placement
 from stackviz.rules.requirements import Approval
-
-# The merge bot gives up after this long, and a job that dies says nothing.
-MERGE_TIMEOUT = timedelta(minutes=400)
 
 
 @dataclass(eq=False)
@@ -25,6 +23,7 @@ class Node:
     seat: Seat
     ci: CI
     approval: Approval
+    untested: bool  # whatever fails or runs, nothing shows that its code was tested
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)  # unfinished ones
     above: int = 0  # unfinished PRs that include this one's change
@@ -47,6 +46,16 @@ class Node:
     def passed_families(self) -> set[str]:
         failed = (failure.job for failure in self.ci.failures if failure.category != "above")
         return jobs.passed_families(self.facts.checks, failed)
+
+    @property
+    def pushed_at(self) -> datetime | None:
+        return self.memory.pushes[-1].at if self.memory.pushes else None
+
+    def ancestors(self) -> Iterator["Node"]:
+        lower = self.parent
+        while lower:
+            yield lower
+            lower = lower.parent
 
     def blocker(self, kind: str) -> Blocker | None:
         return next((blocker for blocker in self.blockers if blocker.kind == kind), None)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker, Verdict, Wait
+from stackviz.rules.landing import points_at_trunk
 from stackviz.rules.tree import Node, Tree
 
 # For each kind of blocker: what the stack waits on, and the next step.
@@ -95,18 +96,18 @@ def _finished(tree: Tree) -> Ruling:
 def _landing(node: Node, tree: Tree) -> Ruling:
     attempt = node.history.attempts[-1]
     summary = f"#{node.number} is being merged"
-    under, lower = 0, node.parent
-    while lower and node.facts.ghstack:
-        under, lower = under + 1, lower.parent
-    summary += (
-        f" with the {words.count(under, 'PR')} under it".replace("the 1 ", "the ") if under else ""
-    )
+    if node.facts.ghstack and (under := len(list(node.ancestors()))):
+        summary += f" with {_the_pulls(under)} under it"
     summary += f" at {attempt.actor}'s request" if attempt.actor else ""
     if "force" in attempt.flags:
         summary += ", by force"
     elif attempt.checks:
         summary += f", ignoring {words.count(len(attempt.checks), 'failed check')}"
     return Ruling("landing", f"{summary}.", None, "Wait for the merge", "merge", attempt.at)
+
+
+def _the_pulls(count: int) -> str:
+    return "the PR" if count == 1 else f"the {count} PRs"
 
 
 def _ruling(verdict: Verdict, summary: str, blocker: Blocker) -> Ruling:
@@ -122,8 +123,7 @@ def _blocked(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Rulin
     root = blockers[0]
     summary = f"#{root.pull} {root.text}"
     if root.holds_up and root.kind != "incident":
-        above = "the PR" if root.holds_up == 1 else f"the {root.holds_up} PRs"
-        summary += f" and holds up {above} above it"
+        summary += f" and holds up {_the_pulls(root.holds_up)} above it"
         if root.kind == "ci_failure":
             summary += f", which {'includes' if root.holds_up == 1 else 'include'} its change"
     if landable:
@@ -188,10 +188,11 @@ def _waiting(tree: Tree, blockers: list[Blocker]) -> Ruling:
     if not own:
         if lowest.placement.cut or lowest.facts.list_too_deep:
             return Ruling("waiting", f"The order of the PRs around #{lowest.number} is not clear.")
-        if lowest.facts.ghstack or not lowest.seat.under:
+        if points_at_trunk(lowest, tree):
             summary = f"#{lowest.number} waits for its mandatory checks."
             return Ruling("waiting", summary, waits_on="ci")
-        summary = f"#{lowest.number} still points at the branch of #{lowest.seat.under}."
+        base = words.quote(lowest.facts.pull.base_ref)
+        summary = f"#{lowest.number} would merge into {base}, which is not a trunk."
         step = f"Change the base of #{lowest.number}"
         return Ruling("waiting", summary, lowest.facts.pull.author, step, "author")
     texts = [blocker.text for blocker in own if blocker.kind != "missing_label"] or [own[0].text]

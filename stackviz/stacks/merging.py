@@ -24,6 +24,8 @@ def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> Pull
         merged = replace(merged, **{name: getattr(newer, name) for name in _OF_THE_HEAD})
     elif newer.mergeable == "UNKNOWN":  # GitHub is only working it out again
         merged.mergeable = older.mergeable or newer.mergeable
+    if newer.updated_at and older.updated_at and newer.updated_at > older.updated_at:
+        _forget_outdated(merged, newer)
     if newer.state == "OPEN":
         merged = replace(merged, **dict.fromkeys(_OF_A_CLOSE))
     if newer.title is not None and newer.observed_at:
@@ -33,6 +35,18 @@ def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> Pull
     merged.checks = _keep_details(merged.checks, older.checks)
     merged.trunk_checks = _keep_details(merged.trunk_checks, older.trunk_checks)
     return merged
+
+
+def _forget_outdated(merged: PullSnapshot, newer: PullSnapshot) -> None:
+    """A gap is not filled with what the newer snapshot's other keys may contradict."""
+    if newer.reviews is not None:
+        merged.review_decision = newer.review_decision
+    if newer.checks:
+        merged.head_sha = newer.head_sha
+    elif newer.head_sha and merged.checks and merged.checks.sha is None:
+        merged.checks = None
+    elif not newer.head_sha and newer.comments is not None:
+        merged.head_sha = None  # Dr. CI's commit, or else the checks', stands in
 
 
 def _supersedes(incoming: PullSnapshot, stored: PullSnapshot) -> bool:

@@ -113,7 +113,7 @@ REPLIES = [
         MERGE_BOT,
         "Can't merge closed PR #5",
         "command_refused",
-        {"reason": "Can't merge closed PR #5"},
+        {"reason": "Can't merge closed PR #5", "problem": "closed"},
     ),
     (
         "pytorch-bot[bot]",

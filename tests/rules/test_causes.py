@@ -4,7 +4,7 @@ import pytest
 
 from stackviz.rules.causes import signature
 from stackviz.rules.jobs import family
-from tests.factories import ancestry, checks, pull
+from tests.factories import ancestry, at, checks, pull
 from tests.rules.judging import judge
 
 EXIT = "Process completed with exit code 1."
@@ -22,6 +22,8 @@ def shard(number, config="default", total=3):
             "/home/runner/work/widgets/widgets/src/a.c:3: error: no such type",
             r"D:\a\_work\widgets\widgets\src\a.c:3: error: no such type",
         ),
+        ("/home/runner/work/r/r/src/a.c: bad", r"D:\a\r\r\src\a.c: bad"),
+        ("cc /tmp/inductor/ab/cab1.cpp failed", "cc /tmp/inductor/zq/czq9.cpp failed"),
         ("/var/lib/jenkins/workspace/a.py: bad import", "a.py: bad import"),
         (
             "Leak of <Buffer at 0x7f3a9c001230> after 1.5s",
@@ -45,6 +47,8 @@ def test_the_same_error_across_runners_is_one_cause(one, other):
         ("test_x.py::test_y_float32", "test_x.py::test_y_float64"),
         ("a/test_x.py::test_y", "b/test_x.py::test_y"),
         ("src/a/util.c:3: error: no such type", "src/b/util.c:3: error: no such type"),
+        ("src/tmp/a.py:1: error: x", "src/tmp/b.py:1: error: x"),
+        ("● cache › expires after 5 s", "● cache › expires after 60 s"),
         ("shape '[3, -1]' is invalid", "shape '[4, -1]' is invalid"),
     ],
 )
@@ -121,6 +125,26 @@ def test_a_pass_on_another_revision_of_the_parent_proves_nothing():
     lower = pull(1, checks=checks(passed=ALL_SHARDS), ancestry=ancestry(1))
     upper = pull(2, checks=checks({shard(1): BROKEN}), ancestry=ancestry(1, 2, trees={1: "old"}))
     assert not judge(lower, upper)[2].ci.causes[0].origin_certain
+
+
+def test_a_parent_pushed_alone_since_proves_nothing():
+    lower = pull(1, [1, 2], checks=checks(passed=ALL_SHARDS), pushed_at=at(30))
+    upper = pull(2, [1, 2], checks=checks({shard(1): BROKEN}), pushed_at=at(0))
+    assert not judge(lower, upper)[2].ci.causes[0].origin_certain
+
+
+def test_a_closed_pr_still_underneath_may_be_the_cause():
+    upper = pull(2, checks=checks({shard(1): BROKEN}), ancestry=ancestry(1, 2))
+    assert not judge(pull(1, state="CLOSED"), upper)[2].ci.causes[0].origin_certain
+
+
+def test_a_failure_that_returns_above_its_fix_is_not_inherited():
+    outcome = three(
+        checks({shard(1): BROKEN}), checks(passed=ALL_SHARDS), checks({shard(1): BROKEN})
+    )
+    cause = outcome[3].ci.causes[0]
+    assert (cause.origin, cause.origin_certain) == (1, False)
+    assert [blocker.pull for blocker in outcome.stack.blockers] == [1, 3]
 
 
 @pytest.mark.parametrize("excerpt", [EXIT, "No space left on device"])

@@ -92,7 +92,7 @@ def test_an_undated_merge_never_times_out():
     assert judge(undated, now=at(10**6)).stack.verdict == "landing"
 
 
-@pytest.mark.parametrize(("run", "verdict"), [(1, "landing"), (2, "ready")])
+@pytest.mark.parametrize(("run", "verdict"), [(1, "landing"), (2, "ready"), (7, "landing")])
 def test_a_late_cancellation_ends_only_its_own_attempt(run, verdict):
     cancelled = f"The merge [job](https://github.com/{REPO}/actions/runs/{run}) was canceled."
     comments = [started(0, run=1), started(5, run=2), comment(BOT, cancelled, 6)]
@@ -162,3 +162,62 @@ def test_revert_preview_takes_the_landed_and_strands_the_open():
 def test_a_pr_left_on_the_trunk_above_a_reverted_one_is_flagged():
     commits = {1: [commit("landed", 5), commit("reverted", 9)], 2: [commit("landed", 5)]}
     assert judge(*stack(1, 2), commits=commits)[2].reverted_parent == 1
+
+
+def test_a_pr_taken_along_is_the_root_once_the_other_is_pushed():
+    along = comment(BOT, "@ann your PR has been reverted as part of the stack under #1.", 21)
+    lower = pull(1, [1, 2], comments=revert(20), pushed_at=at(30))
+    found = judge(lower, pull(2, [1, 2], comments=[along])).stack
+    assert [(blocker.pull, blocker.kind) for blocker in found.blockers] == [(2, "reverted")]
+
+
+@pytest.mark.parametrize(
+    "close",
+    [
+        {"closed_at": at(9000)},
+        {"state_changes": [StateChange(kind="closed", at=at(40), actor="ann")]},
+    ],
+)
+def test_a_close_that_no_merge_explains_is_no_reland(close):
+    comments = [*revert(20), *merge(30)]
+    abandoned = pull(1, state="CLOSED", labels=["Merged", "Reverted"], comments=comments, **close)
+    assert judge(abandoned)[1].state == "closed"
+
+
+def test_two_reverts_imply_two_lands():
+    assert judge(pull(1, comments=[*revert(0), *revert(30)])).story(1) == ["landed", "reverted"] * 2
+
+
+def test_merged_into_a_branch_that_has_already_gone_is_not_landed():
+    lower = pull(1, body="", head_ref="a", base_ref="main", state="MERGED", merged_at=at(1))
+    upper = pull(2, body="", head_ref="b", base_ref="a", state="MERGED", merged_at=at(2))
+    assert (
+        judge(lower, upper).stack.summary == "#1 landed; #2 was merged but not seen on the trunk."
+    )
+
+
+def test_a_land_read_from_the_label_takes_its_place_by_date():
+    late = comment("sam", "@pytorchbot revert -m why -c weird", 50)
+    closed = pull(1, state="CLOSED", closed_at=at(5), labels=["Merged"], comments=[late])
+    assert [e.kind for e in judge(closed)[1].events] == ["approved", "landed", "revert_requested"]
+
+
+@pytest.mark.parametrize(
+    ("replies", "state"),
+    [
+        (["PR #1 is closed, won't rebase"], "closed"),
+        (["Merge started", "Can't merge closed PR #1"], "landed"),
+        (
+            ["Merge started", "Reverting PR 1 failed\nReason: Command git revert returned 1"],
+            "landed",
+        ),
+    ],
+)
+def test_a_saved_page_can_show_a_close_or_a_land(replies, state):
+    saved = pull(1, state=None, labels=None, comments=[comment(BOT, body) for body in replies])
+    assert judge(saved)[1].state == state
+
+
+def test_a_pr_neither_reverts_nor_relands_itself():
+    answer = judge(pull(1, body="Reverts #1\nReland of #1", state="MERGED", base_ref="main"))[1]
+    assert (answer.state, answer.reland_of) == ("landed", None)

@@ -182,3 +182,21 @@ def test_on_a_fork_the_longest_branch_is_offered():
 def test_verdict_and_turn(fields, verdict, turn):
     found = judge(pull(1, **fields)).stack
     assert (found.verdict, found.turn) == (verdict, turn)
+
+
+@pytest.mark.parametrize(
+    "untested",
+    [
+        checks({"Check Labels / Check labels": "no labels"}, passed=["EasyCLA"]),
+        checks(passed=["EasyCLA"], running=["pull / test (a, 1, 1, b, unstable)"]),
+        checks(passed=["CLAssistant", "PR / label", "require-label"]),
+    ],
+)
+def test_a_pr_that_ran_no_test_never_lands(untested):
+    assert two(1, {"checks": untested}, merge_bot=True).stack.landable == []
+
+
+@pytest.mark.parametrize(("head", "base"), [("b", "feature"), ("gh/ann/2/head", "gh/ann/1/head")])
+def test_a_merge_that_would_not_reach_a_trunk_is_not_offered(head, base):
+    found = judge(pull(2, body="", head_ref=head, base_ref=base)).stack
+    assert found.summary == f"#2 would merge into “{base}”, which is not a trunk."

@@ -67,6 +67,12 @@ def test_after_joins_every_old_id_redirects(repository, first):
     assert moves(4) == ["joined"]
 
 
+def test_the_id_survives_a_reorder_that_arrives_in_pieces(repository, first):
+    for snapshot in stack(3, 2, 1, updated_at=at(1))[::-1]:
+        save_pulls(repository, [snapshot])
+    assert stacks(repository) == {first: [3, 2, 1]}
+
+
 def test_a_placeholder_goes_when_nothing_names_it(repository):
     save_pulls(repository, [pull(2, [1, 2])])
     save_pulls(repository, [pull(2, updated_at=at(1))])

@@ -2,13 +2,13 @@ import pytest
 from msgspec.structs import replace
 
 from stackviz.snapshot import Checks, FailedCheck, Incident, PullSnapshot
-from stackviz.sources.demo.text import merge_started
+from stackviz.sources.demo.text import Fail, drci_comment, merge_started
 from stackviz.stacks import pruning, repositories
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import CauseHit, Landing, PullRequest, Stack
 from stackviz.stacks.rebuild import rebuild_due
 from stackviz.stacks.store import rederive, save_pulls
-from tests.factories import at, checks, comment, pull, sha, stack
+from tests.factories import REPO, at, checks, comment, pull, sha, stack
 
 BROKEN = {"pull / linux / test": "test_x.py::test_y"}
 REVERTED = comment("pytorchmergebot", "@ann your PR has been successfully reverted.")
@@ -134,3 +134,27 @@ def test_one_change_costs_the_same_queries_in_a_larger_repository(
         )
     assert not any("Change 10" in query["sql"] for query in queries)
     assert Stack.objects.filter(version=repository.version).count() == 1
+
+
+def report(head, *failures):
+    return comment("pytorch-bot", drci_comment(REPO, 1, head, failures))
+
+
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ({"head_sha": None}, {"checks": None}),
+        ({}, {"head_sha": None, "checks": None, "comments": [report(sha(1, 1), Fail("a", "b"))]}),
+        ({}, {"reviews": None, "review_decision": "CHANGES_REQUESTED"}),
+    ],
+)
+def test_an_older_snapshot_does_not_turn_a_newer_one_green(repository, older, newer):
+    save_pulls(repository, [pull(1, **older), pull(1, updated_at=at(1), **newer)])
+    assert Stack.objects.get().answer.landable == []
+
+
+def test_learning_the_real_head_is_no_push(repository):
+    comments = [report(sha(1, 9)), REVERTED]
+    save_pulls(repository, [pull(1, head_sha=None, checks=None, comments=comments)])
+    save_pulls(repository, [pull(1, updated_at=at(1), comments=comments)])
+    assert Stack.objects.get().verdict == "blocked"

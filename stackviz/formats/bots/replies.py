@@ -15,6 +15,7 @@ from stackviz.formats.text import NUMBER, account, one_line, plain
 _SHA = r"(?P<sha>[0-9a-f]{7,40})\b"
 _COMMIT = rf"(?:\S{{1,200}}[@/])?{_SHA}"  # bare, as owner/name@sha, or as an address
 _VIA = rf"#(?P<via>{NUMBER})"
+_CLOSED = r"(?P<closed>Can't merge closed PR|PR #?[0-9]+ is closed, won't rebase)"
 _LABEL_NEEDED = r"This PR needs a (?:release notes: )?label"
 
 # By account: each kind of reply, and how its text begins once the markup is gone.
@@ -32,7 +33,7 @@ _WORDINGS = {
         ("revert_failed", r"Reverting PR #?[0-9]+ failed|Revert failed|Will not revert"),
         ("revert_failed", r"Can't find any commits resolving|Halting the revert|Can't revert"),
         ("revert_failed", r"Don't want to revert"),
-        ("command_refused", r"Can't merge closed PR|Cross-repo ghstack merges are not supported"),
+        ("command_refused", rf"{_CLOSED}|Cross-repo ghstack merges are not supported"),
         ("command_refused", r"This PR updates submodules|.*refusing merge request"),
     ],
     COMMAND_BOT: [
@@ -73,6 +74,8 @@ def parse_reply(author: str | None, body: str) -> Message | None:
             message = _read(kind, body)
             found = match.groupdict()
             message.via = int(found["via"]) if "via" in found else None
+            if found.get("closed"):
+                message.problem = "closed"
             message.sha = found.get("sha")
             message.run_url = next(reversed(_RUN_URL.findall(body)), None)
             if kind in ("landed", "reverted") and bot != ACTIONS_BOT:
