@@ -24,7 +24,7 @@ SORT_LABELS = {
     "updated": "Recently active",
     "oldest": "Least recently active",
     "waiting": "Longest wait",
-    "size": "Most PRs",
+    "size": "Most open PRs",
 }
 
 

@@ -50,6 +50,7 @@ class Moment(NamedTuple):
     event: Event
     glyph: SafeString
     words: str
+    reason: str | None
     follow_up: str | None
 
 
@@ -138,12 +139,15 @@ class Pane:
     @cached_property
     def history(self) -> list[Moment]:
         moments = []
-        last_with = {event.follow_up: event for event in self.pull.events}
+        # A request and its outcome carry the same words, which are told once, with the outcome.
+        last_with = {text: e for e in self.pull.events for text in (e.reason, e.follow_up)}
         for event in self.pull.events:
             fallback = ("git-commit", "muted", event.kind.replace("_", " ").capitalize())
             name, tone, words = EVENTS.get(event.kind, fallback)
             follow_up = event.follow_up if last_with[event.follow_up] is event else None
-            moments.append(Moment(event, icon(name, tone), words, follow_up))
+            repeated = event.kind.endswith("_requested") and last_with[event.reason] is not event
+            reason = None if repeated else event.reason
+            moments.append(Moment(event, icon(name, tone), words, reason, follow_up))
         return moments
 
     @property

@@ -39,7 +39,7 @@ def draw(
         values = {
             "id": str(stack.pk),
             "repository": names[stack.repository_id],
-            "several": len(names) > 1,
+            "place": names[stack.repository_id].partition("/")[2] if len(names) > 1 else "",
             "answer": answer,
             "ask": keys[missing[stack.pk]].ask,
             "verdict": icon("stop", "muted")

@@ -79,4 +79,5 @@ def _foremost(answer: StackAnswer) -> int:
     if answer.landable:
         return answer.landable[-1]
     still_open = (member.number for member in answer.pulls if member.state == "open")
-    return next(still_open, answer.pulls[-1].number)
+    seen = [member for member in answer.pulls if member.state != "unknown"] or answer.pulls
+    return next(still_open, seen[-1].number)

@@ -188,3 +188,9 @@ def test_queries_do_not_grow_with_depth(client, repository, depth, django_assert
         client.get(f"{ROOT}pull/1", headers=PANE)
     with django_assert_max_num_queries(8):
         client.get(f"{ROOT}pull/2")
+
+
+def test_a_finished_stack_opens_on_a_pr_that_is_known(client, repository):
+    save(repository, [pull(1, [1, 2], state="CLOSED", labels=["Merged"])])
+
+    assert 'id="story-1"' in client.get(f"{ROOT}stack/{stack_id(1)}").text
