@@ -2,10 +2,14 @@
 
 from django.urls import include, path
 
+from stackviz.accounts import access
+from stackviz.sync import webhook
+
 urlpatterns = [
     path("", include("stackviz.accounts.urls")),
     path("", include("stackviz.notify.urls")),
-    path("", include("stackviz.sync.urls")),
+    # The view checks GitHub's signature itself.
+    path("webhooks/github", access.public(webhook.receive), name="github-webhook"),
     path("", include("stackviz.web.api.urls")),
     path("", include("stackviz.web.status.urls")),
     path("", include("stackviz.web.reports.urls")),

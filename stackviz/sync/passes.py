@@ -20,6 +20,7 @@ from stackviz.sync.session import Session
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 5  # a stopping worker waits for its task
+READ_AGAIN = 200  # open PRs in each complete pass, for the few changes that no pulse shows
 _ROUNDS = 3
 
 
@@ -87,13 +88,14 @@ def _step(session: Session) -> bool:
 
 
 def _distrust(session: Session) -> None:
-    """Have every open PR read again. A first sync that was cut short only has its pulses taken."""
+    """Have every open PR listed and its pulse taken, and those read longest ago read again."""
     session.state.refresh_from_db()
     session.note(scan_at=None, scan_began_at=None)
+    open_rows = session.rows.filter(open=True)
+    open_rows.update(pulse_at=session.began_at)
     if session.state.loaded:
-        session.note(stale_before=session.began_at)
-    else:
-        session.open_rows.update(pulse_at=session.began_at)
+        read_at = open_rows.order_by("fetched_at").values_list("fetched_at", flat=True)
+        session.note(stale_before=read_at[READ_AGAIN:].first() or session.began_at)
 
 
 def _bring_forward(session: Session) -> None:

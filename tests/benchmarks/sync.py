@@ -32,6 +32,9 @@ def main(size):
         app.env["STACKVIZ_HISTORY_DAYS"] = "0"  # the backfill is outside the budget
         _share_database(app)
         _first_sync(app, github, repo)
+        before = github.points
+        app.run("sync")
+        _row("A second `stackviz sync`: points", github.points - before, None)
         from tests.benchmarks import sync_hours
 
         for row in sync_hours.rows(github, repo):

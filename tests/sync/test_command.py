@@ -8,7 +8,7 @@ from django.core.management import CommandError
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks.models import Repository, TrunkCommit
 from stackviz.stacks.signals import stacks_changed
-from stackviz.sync import preflight, requests
+from stackviz.sync import passes, preflight, requests
 from tests.fake_github import check, status
 from tests.sync.helpers import NAME, pull, stored, sync
 
@@ -63,6 +63,21 @@ def test_changes_that_leave_updated_at_alone(repo, news):
     assert pull(1).snapshot.comments[-1].body == "edited"
     assert pull(2).parent is None
     assert 1 in news
+
+
+def test_a_pass_over_many_pulls_reads_in_full_only_some_and_still_sees_checks(
+    github, repo, monkeypatch
+):
+    monkeypatch.setattr(passes, "READ_AGAIN", 5)
+    repo.clock = datetime(2026, 1, 1, tzinfo=UTC)
+    for number in range(1, 171):
+        repo.open_stack([number])
+    sync()
+    first = len(github.requests)
+    repo.set_checks(90, [check("pull / test", "FAILURE")])
+    sync()
+    assert pull(90).answer.ci.state == "failing"
+    assert len(github.requests) - first < first / 2
 
 
 def test_everything_is_paged_to_its_end(repo):
