@@ -4,6 +4,7 @@ import itertools
 import json
 import subprocess
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 import httpx
 from django.conf import settings
@@ -41,20 +42,16 @@ def _run(*arguments):
 
 
 def _first_page() -> Iterator[Case]:
-    installations = []
-
-    def renew():
-        for installation in installations:
-            installation.close()
-        installations[:] = [Installation(settings.HOME / f"fresh{next(numbers)}")]
+    numbers = itertools.count()
 
     def start():
-        server = installations[0].serve("--demo", "--no-browser")
+        fresh = running.enter_context(Installation(settings.HOME / f"fresh{next(numbers)}"))
+        server = fresh.serve("--demo", "--no-browser")
         httpx.get(f"{server.url}/{NAME}/").raise_for_status()
 
-    numbers = itertools.count()
-    yield Case("`stackviz serve --demo`, from no database to the board", None, start, renew)
-    installations[0].close()
+    with ExitStack() as running:
+        name = "`stackviz serve --demo`, from no database to the board"
+        yield Case(name, None, start, before=running.close)
 
 
 def _export():
