@@ -62,6 +62,8 @@ def save(team: Team, name: str, logins: Iterable[str] = (), github_team: str = "
     slug = slug_of(name)
     if not slug or not name.isprintable() or max(len(name), len(slug)) > 60:
         raise UserError("A team's name needs 1 to 60 characters, with a letter or digit.")
+    if slug in ("all", "mine"):
+        raise UserError(f"The board already has a tab called {name!r}. Choose another name.")
     if Team.objects.filter(slug=slug).exclude(pk=team.pk).exists():
         raise UserError(f"There is already a team called {name!r}. Choose another name.")
     team.name, team.slug = name, slug

@@ -60,4 +60,5 @@ class Viewer:
 
     @cached_property
     def _repositories(self) -> list[Repository]:
-        return list(Repository.objects.filter(self.readable()).order_by("demo", "key"))
+        readable = Repository.objects.filter(self.readable()).order_by("demo", "key")
+        return [repository for repository in readable if not repository.refused]

@@ -12,6 +12,7 @@ COMMANDS = {
     "Commands": {
         "serve": "Run the board, and keep it in step with GitHub",
         "sync": "Follow repositories and sync them once",
+        "unfollow": "Stop syncing a repository, or delete it",
         "import": "Read saved PRs: `gh pr view --json` output, or pages saved as text",
         "status": "List the open stacks and what blocks them",
         "show": "Show PRs in full",

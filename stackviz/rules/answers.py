@@ -8,6 +8,11 @@ from stackviz.snapshot import Incident, Record
 State = Literal["open", "landed", "closed", "unknown"]
 CIState = Literal["failing", "pending", "passing", "unknown"]
 Verdict = Literal["blocked", "ready", "landing", "waiting", "draft", "landed", "closed"]
+BlockerKind = Literal[
+    "reverted", "merge_failed", "ci_failure", "conflict", "out_of_sync", "changes_requested",
+    "too_many_unrelated", "missing_label", "incident", "draft", "review", "ci_pending",
+    "ci_unknown",
+]  # fmt: skip
 Wait = Literal["review", "ci", "merge", "revert", "author"]
 OrderSource = Literal["git", "branch", "list"]
 
@@ -65,7 +70,7 @@ class CI(Record, kw_only=True):
 
 
 class Blocker(Record, kw_only=True):
-    kind: str
+    kind: BlockerKind
     pull: int
     text: str  # a clause that follows "#N": "has a merge conflict"
     needs_action: bool

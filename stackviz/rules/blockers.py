@@ -7,7 +7,7 @@ from typing import Any
 from stackviz.formats.bots import Message
 from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules import causes, jobs, words
-from stackviz.rules.answers import Blocker, Failure
+from stackviz.rules.answers import Blocker, BlockerKind, Failure
 from stackviz.rules.pushes import standing_setback
 from stackviz.rules.requirements import USUAL_RULE
 from stackviz.rules.tree import Node, Tree
@@ -15,7 +15,9 @@ from stackviz.rules.tree import Node, Tree
 MOST_IGNORED = 10  # flaky and broken-trunk failures that the merge bot overlooks
 
 
-def _blocker(node: Node, kind: str, text: str, needs_action: bool, **details: Any) -> Blocker:
+def _blocker(
+    node: Node, kind: BlockerKind, text: str, needs_action: bool, **details: Any
+) -> Blocker:
     details.setdefault("actor", node.facts.pull.author if needs_action else None)
     details.setdefault("since", _pushed_at(node))
     return Blocker(
@@ -105,7 +107,7 @@ def ci_failure(node: Node, tree: Tree) -> Blocker | None:
         return None
     if own := [cause for cause in failing if cause.key not in node.inherited]:
         held = {failure.category for failure in node.ci.failures if failure.blocking}
-        text = causes.describe(own)
+        text = causes.describe(own, node.ci.failures)
         if held == {"awaiting_approval"}:
             text = "has workflows that wait for a maintainer's approval"
         elif held == {"cancelled"}:
@@ -139,7 +141,7 @@ def too_many_unrelated(node: Node, tree: Tree) -> Blocker | None:
     ignored = len(ignored_failures(node))
     if tree.merge_bot and ignored > limit:
         allowance = f"at most {limit}" if limit else "none under its merge rule"
-        failures = words.count(ignored, "unrelated failure")
+        failures = words.count(ignored, "flaky or broken-trunk failure")
         text = f"has {failures} (the merge bot ignores {allowance})"
         return _blocker(node, "too_many_unrelated", text, True)
     suppressed = sum(failure.category == "ai_suppressed" for failure in node.ci.failures)

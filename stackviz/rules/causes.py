@@ -138,7 +138,7 @@ def failing_test(cause: Cause) -> str | None:
     return words.clip(test["test"].rpartition("::")[2]) if test else None
 
 
-def describe(causes: list[Cause]) -> str:
+def describe(causes: list[Cause], failures: list[Failure]) -> str:
     """A clause for a PR that fails in these ways."""
     first = causes[0]
     tests = [test for cause in causes if (test := failing_test(cause))]
@@ -148,7 +148,8 @@ def describe(causes: list[Cause]) -> str:
     if len(causes) > 1:
         return f"fails in {len(causes)} ways ({words.listing([*map(_label, causes)], 2)})"
     if first.infra:
-        return f"lost {words.count(len(first.jobs), 'job')} to infrastructure ({_label(first)})"
+        lost = sum(failure.blocking and failure.cause == first.key for failure in failures)
+        return f"lost {words.count(lost, 'job')} to infrastructure ({_label(first)})"
     if all("lint" in job.lower() for job in first.jobs) and not first.generic:
         lint = _LINT.match(first.text)
         return (
@@ -156,7 +157,7 @@ def describe(causes: list[Cause]) -> str:
             if lint
             else f"has a lint error ({_label(first)})"
         )
-    return f"fails {_label(first)}" if first.generic else f"fails with “{_label(first)}”"
+    return f"fails the job {_label(first)}" if first.generic else f"fails with “{_label(first)}”"
 
 
 def _label(cause: Cause) -> str:

@@ -162,7 +162,8 @@ def _drafts(tree: Tree, blockers: list[Blocker]) -> Ruling:
         number = troubles[0].pull
         texts = [blocker.text for blocker in troubles if blocker.pull == number]
         summary = f"#{number} is a draft that {words.listing(texts[:2])}."
-    elif len(tree.open) == 1:
+        return _ruling("draft", summary, troubles[0])
+    if len(tree.open) == 1:
         summary = f"#{first.pull} is a draft."
     else:
         summary = f"All {len(tree.open)} open PRs are drafts."

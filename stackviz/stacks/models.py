@@ -1,5 +1,6 @@
 """Repositories, their PRs and stacks. JSON columns are text that msgspec reads and writes."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
@@ -9,6 +10,9 @@ from django.utils.functional import cached_property
 
 from stackviz.rules import answers
 from stackviz.snapshot import Incident, PullSnapshot
+
+# As a stack's `since`: its data has no dates. It sorts last on every database, as null would not.
+UNDATED = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 class Repository(models.Model):
@@ -37,6 +41,11 @@ class Repository(models.Model):
         return self.private or self.private_imports
 
     @property
+    def refused(self) -> bool:
+        """Someone asked to follow it, and GitHub did not know it. No list shows it."""
+        return bool(self.sync_error) and not self.followed and not self.synced_at
+
+    @property
     def incidents(self) -> list[Incident] | None:
         if not self.incidents_json:
             return None
@@ -62,7 +71,7 @@ class Stack(models.Model):
     size = models.IntegerField(default=0)  # open members
     activity_at = models.DateTimeField()
     waits_on = models.CharField(max_length=10, default="")
-    since = models.DateTimeField()  # of this verdict and wait
+    since = models.DateTimeField()  # the answer's, or UNDATED
     look_again_at = models.DateTimeField(null=True)
     version = models.BigIntegerField(default=0)  # the repository's version at its last change
     answer_json = models.TextField(default="")

@@ -7,7 +7,7 @@ from stackviz.rules.facts import Memory
 from stackviz.rules.judge import Judged
 from stackviz.stacks import indexes
 from stackviz.stacks.encoding import to_json
-from stackviz.stacks.models import Landing, PullRequest, Repository, Stack, StackRedirect
+from stackviz.stacks.models import UNDATED, Landing, PullRequest, Repository, Stack, StackRedirect
 from stackviz.stacks.neighbourhood import Row
 from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
@@ -49,9 +49,10 @@ class Saver:
         answer, before = judged.stack, self.stored.get(judged.group.stack or 0)
         size = sum(member.state == "open" for member in answer.pulls)
         waits_on = answer.waits_on or ""
-        since = min(answer.since or answer.activity_at or self.now, self.now)
-        if before and (before.verdict, before.waits_on) == (answer.verdict, waits_on):
-            since = min(since, before.since)
+        if since := answer.since or answer.activity_at:
+            # A push that fails again, or a new comment, does not restart the wait.
+            goes_on = before and (before.verdict, before.waits_on) == (answer.verdict, waits_on)
+            answer.since = min(since, before.since) if before and goes_on else since
         stack = Stack(
             pk=judged.group.stack,
             repository=self.repository,
@@ -61,7 +62,7 @@ class Saver:
             size=size,
             activity_at=answer.activity_at or (before.activity_at if before else self.now),
             waits_on=waits_on,
-            since=since,
+            since=answer.since or UNDATED,
             look_again_at=answer.look_again_at,
             version=self.repository.version + 1,
             answer_json=to_json(answer),

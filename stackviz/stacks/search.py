@@ -10,7 +10,7 @@ from typing import get_args
 from django.db.models import Q, QuerySet
 
 from stackviz.errors import UserError
-from stackviz.rules.answers import Verdict
+from stackviz.rules.answers import BlockerKind, Verdict
 from stackviz.stacks.models import Repository, Stack, StackTerm
 from stackviz.stacks.terms import TERM_LENGTH, words
 
@@ -38,6 +38,7 @@ LOGIN_KEYS = {"author", "reviewer", "needs", "asked"}
 VERDICTS = get_args(Verdict)
 CHOICES = {
     "is": (*VERDICTS, "stacked", "landable", "reverted", "open", "all"),
+    "blocker": get_args(BlockerKind),
     "sort": tuple(SORTS),
 }
 
@@ -125,8 +126,10 @@ def _clauses(text: str, me: str, team_logins: TeamLogins) -> Iterator[Clause]:
     for token in tokens("".join(char if char.isprintable() else " " for char in text.lower())):
         key, negated = _GITHUB_SPELLINGS.get(token["key"], token["key"]), bool(token["minus"])
         if key not in QUALIFIERS:
-            if found := words(token[0]):
-                yield Clause("word" if '"' in token[0] else "prefix", tuple(found), negated)
+            # Symbols alone are no word of any stack, but a lone "-" or quote is only half typed.
+            if found := words(token[0]) or list(filter(None, [token[0].strip('-"')])):
+                whole = '"' in token[0] or found[0].isdecimal()
+                yield Clause("word" if whole else "prefix", tuple(found), negated)
             continue
         written = (quoted or bare for quoted, bare in _VALUE.findall(token["value"]))
         values = [_checked(key, value, me) for value in written if value]
@@ -151,7 +154,7 @@ def _checked(key: str, value: str, me: str) -> str:
 def _members(name: str, team_logins: TeamLogins) -> list[str]:
     logins = team_logins(name)
     if logins is None:
-        raise UserError(f"There is no team called {name!r}. The Teams page lists them.")
+        raise UserError(f"There is no team called {name!r}. The board's tabs name them.")
     return [login.lower() for login in logins]
 
 

@@ -3,7 +3,7 @@
 author:LOGIN    wrote a member            reviewer:LOGIN  was asked, or has approved
 needs:LOGIN     must act on a blocker     asked:LOGIN     still owes a review
 label:NAME      blocker:KIND              diff:d123       is:stacked, is:landable, is:reverted
-word:WORD       a word of a title, or of a blocking cause
+word:WORD       a PR's number, a word of its title, or of a blocking cause
 """
 
 import re
@@ -34,6 +34,7 @@ def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
 
 
 def _pull_terms(pull: PullAnswer) -> Iterator[str]:
+    yield f"word:{pull.number}"
     if pull.author:
         yield f"author:{pull.author}"
     if pull.differential_revision:

@@ -20,7 +20,7 @@ def present_name(client: Client, repository: Repository) -> str:
     except Unreadable:
         raise Unreadable(
             f"{repository.name} now names a different repository, and the one that is stored here "
-            "is gone. Use a new STACKVIZ_HOME to follow the new one."
+            f"is gone. Run `stackviz unfollow {repository.name} --delete`, then follow it again."
         ) from None
 
 

@@ -29,6 +29,10 @@ def follow(name: str) -> Repository:
     return repository
 
 
+def unfollow(repository: Repository) -> None:
+    repositories.update(repository, followed=False, sync_error="", sync_progress="")
+
+
 def request_pulls(
     repository: Repository,
     numbers: Iterable[int],

@@ -79,6 +79,11 @@ on("click", (event) => {
   actions[selector](target(selector));
 });
 
+// `toggle` does not bubble.
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches(".menu[open]")) target.querySelector(".menu-list").scrollIntoView({ block: "nearest" });
+}, true);
+
 function fillFilter(text) {
   $("#q").value = text;
   $("#q").focus();
@@ -152,6 +157,8 @@ function showState() {
     link.ariaCurrent = link.dataset.pull === pane?.dataset.number ? "true" : null;
   }
   for (const row of $$("a[data-stack]")) row.ariaExpanded = row.parentElement.matches(".opened");
+  const chosen = pane?.matches(".chosen") ? `?pull=${pane.dataset.number}` : "";
+  for (const tab of $$(".stack-head .tabs a")) tab.search = chosen;
   centreRail();
   const named = pane?.matches(".stack-page + .chosen") && `${$(".story").dataset.title} · stackviz`;
   const unread = Number($("#status").dataset.unread);

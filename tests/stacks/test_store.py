@@ -158,3 +158,16 @@ def test_learning_the_real_head_is_no_push(repository):
     save_pulls(repository, [pull(1, head_sha=None, checks=None, comments=comments)])
     save_pulls(repository, [pull(1, updated_at=at(1), comments=comments)])
     assert Stack.objects.get().verdict == "blocked"
+
+
+def test_a_push_that_fails_again_does_not_restart_the_wait(repository):
+    for minutes in (0, 30):
+        head = {"head_sha": sha(1, minutes), "pushed_at": at(minutes), "updated_at": at(minutes)}
+        save_pulls(repository, [pull(1, checks=checks(BROKEN), **head)])
+    stored = Stack.objects.get()
+    assert stored.since == stored.answer.since == at(0)
+
+
+def test_a_wait_with_no_dates_is_not_timed_from_the_import(repository):
+    save_pulls(repository, [PullSnapshot(number=1, title="Undated")])
+    assert Stack.objects.get().answer.since is None

@@ -23,6 +23,7 @@ from stackviz.sources.github.errors import (
     RateLimited,
     Unauthorized,
     Unavailable,
+    Unreachable,
     Unreadable,
 )
 
@@ -31,6 +32,7 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 15  # GitHub itself gives up after 10
 FIRST_RETRY_SECONDS = 0.05
 RESERVE = 1000  # of each hourly allowance, left for the user's own tools
+_FIRST_CONTACT_ATTEMPTS = 5
 _DEAREST_QUERY = 5
 _TOKEN_LIFE = timedelta(minutes=50)  # an App's lasts an hour
 _certificates = cache(httpx.create_ssl_context)  # slow to load
@@ -66,6 +68,7 @@ class Client:
         self._patience = timedelta(seconds=patience)
         self._on_wait = on_wait
         self._strikes = 0
+        self._answered = False
         self._token = ""
         self._token_until = timezone.now()
         self._http = httpx.Client(
@@ -98,8 +101,12 @@ class Client:
                     raise
                 self._on_wait(str(error))
                 time.sleep(max(0, wait.total_seconds()))
-            except Unavailable:
-                if attempt >= self.attempts:
+            except Unavailable as error:
+                # An address that has never answered is more likely wrong than down.
+                wrong = isinstance(error, Unreachable) and not self._answered
+                if attempt >= (
+                    min(self.attempts, _FIRST_CONTACT_ATTEMPTS) if wrong else self.attempts
+                ):
                     raise
                 time.sleep(FIRST_RETRY_SECONDS * 2 ** (attempt - 1))
         raise AssertionError
@@ -161,6 +168,7 @@ class Client:
             request.headers["Authorization"] = f"Bearer {self._current_token()}"
             # httpx drops the token from a redirect that leaves the host and port.
             response = self._http.send(request, stream=True, follow_redirects=not stream)
+            self._answered = True
             self._note_limits((response.history or [response])[0], resource)
             if stream and not response.is_error:
                 return response
@@ -257,7 +265,8 @@ def _network() -> Iterator[None]:
     except httpx.ReadTimeout:
         raise Overloaded("GitHub took too long to answer. Try again in a few minutes.") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Unavailable(
+        kind = Unreachable if isinstance(error, httpx.ConnectError) else Unavailable
+        raise kind(
             f"GitHub cannot be reached ({type(error).__name__}). "
             "Check the network and GITHUB_API_URL."
         ) from None

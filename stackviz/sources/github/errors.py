@@ -21,6 +21,10 @@ class Unavailable(GitHubError):
     """The same request may work in a moment."""
 
 
+class Unreachable(Unavailable):
+    """Nothing listens at the address, or its name does not resolve."""
+
+
 class Overloaded(Unavailable):
     """A smaller request may work."""
 

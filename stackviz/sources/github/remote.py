@@ -49,6 +49,9 @@ class Remote:
     def ask(self, query: str, **variables: Any) -> Answer:
         return self._readable(self.client.graphql(query, **self._names, **variables))
 
+    def ask_once(self, query: str) -> Answer:
+        return self._readable(self.client.graphql_once(query, self._names))
+
     def ask_sized(
         self, batch: Batch, wanted: int, build: Callable[[int], tuple[str, Json]]
     ) -> tuple[Answer, int]:

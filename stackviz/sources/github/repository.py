@@ -89,7 +89,7 @@ def fetch_identity(remote: Remote) -> tuple[int | None, str]:
     """The repository's id and present name. GitHub follows renames."""
 
     def attempt() -> Json:
-        if found := remote.ask(queries.IDENTITY).data.get("repository"):
+        if found := remote.ask_once(queries.IDENTITY).data.get("repository"):
             return found
         raise Unavailable("GitHub's answers are incomplete. Try again in a few minutes.")
 

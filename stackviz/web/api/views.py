@@ -135,7 +135,7 @@ def _query(request: Request, text: str) -> search.Query:
     if not text:
         return search.Query()
     scope = scope_of(request)
-    return search.parse(text, me=scope.me, team_logins=scope.team_logins)
+    return scope.parse(text)
 
 
 def _site(request: HttpRequest) -> str:

@@ -36,6 +36,9 @@ def board(request: Request, **_: str) -> HttpResponse:
     repositories = repositories_of(request)
     if not repositories:
         return render(request, "welcome/welcome.html")
+    if (first := repositories[0]).refused:
+        again = {"text": first.name, "error": first.sync_error}
+        return render(request, "welcome/welcome.html", again)
     text = _filter_text(request)
     context: dict[str, Any] = {"text": text, "repositories": repositories}
     try:
@@ -99,7 +102,7 @@ def _whole_number(request: Request, name: str) -> int:
 def _results(
     request: Request, repositories: list[Repository], scope: Scope, text: str
 ) -> dict[str, Any]:
-    query = search.parse(text, me=scope.me, team_logins=scope.team_logins)
+    query = scope.parse(text)
     if scope.key == "mine" and query.names_people:
         scope = scope_of(request, "all")
     selection = listing.Selection(
@@ -127,6 +130,7 @@ def _results(
         "everyone_url": scope.tabs[-1].url,
         "markdown_url": _markdown_url(repositories, scope, text),
         "first_sync": any(each.followed and not each.synced_at for each in repositories),
+        "sync_failing": any(each.sync_error for each in repositories),
         "overview_url": address(request) if selection.group or selection.page > 1 else None,
         "finished_url": not query.finished and _refiltered(request, scope, f"{text} is:all"),
     }
@@ -213,4 +217,5 @@ def _markdown_url(repositories: list[Repository], scope: Scope, text: str) -> st
 
 
 def _refiltered(request: Request, scope: Scope, text: str) -> str:
-    return address(request, q=text.strip(), scope=scope.key, author=None, sort=None)
+    key = "all" if scope.error else scope.key
+    return address(request, q=text.strip(), scope=key, author=None, sort=None)

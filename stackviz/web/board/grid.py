@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from stackviz.rules.answers import StackAnswer
+from stackviz.rules.answers import GridRow, StackAnswer
 from stackviz.web.templatetags.ui import icon
 
 CELLS = {
@@ -42,14 +42,20 @@ def draw_grid(stack: StackAnswer, current: int) -> Grid | None:
         return [row.cells[number] for row in rows]
 
     columns = [list(run) for _, run in groupby(numbers, likeness)]
-    used = {cell for row in rows for cell in row.cells.values()}
+    drafts = {member.number for member in stack.pulls if member.draft}
+
+    def shown(row: GridRow, number: int) -> str:
+        """A draft blocks nobody, so it is never red."""
+        return "failed" if row.cells[number] == "origin" and number in drafts else row.cells[number]
+
+    used = {shown(row, column[0]) for row in rows for column in columns}
     return Grid(
         mark_safe("".join(_head(column, current) for column in columns)),
         [
             (
                 row.text,
                 _short(row.text),
-                mark_safe("".join(_cell(row.cells[c[0]]) for c in columns)),
+                mark_safe("".join(_cell(shown(row, c[0])) for c in columns)),
             )
             for row in rows
         ],

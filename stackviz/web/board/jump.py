@@ -15,7 +15,7 @@ _PULL_FORMS = [
         rf"#?{_NUMBER}",
         rf"{_NAME}#{_NUMBER}",
         rf"(?:\S*/)?{_NAME}/pull/{_NUMBER}(?:[/?#]\S*)?",  # GitHub, and stackviz itself
-        rf"\S*/pr/{_NAME}/{_NUMBER}(?:[/?#]\S*)?",  # HUD, Graphite
+        rf"\S*/pr/(?:{_NAME}/)?{_NUMBER}(?:[/?#]\S*)?",  # HUD, Graphite
     )
 ]
 _REVISION = re.compile(
@@ -37,7 +37,10 @@ def targets(text: str, repositories: Sequence[Repository]) -> list[tuple[str, in
         return [(name, number)]
     stored = PullRequest.objects.filter(repository__in=repositories, number=number)
     names = list(stored.values_list("repository__name", flat=True))
-    return [(name, number) for name in names or [each.name for each in repositories]]
+    names = names or [r.name for r in repositories if r.followed or len(repositories) == 1]
+    if not names:
+        raise UserError(f"No stored repository has #{number}. Paste its address instead.")
+    return [(name, number) for name in names]
 
 
 def _with_revision(revision: str, repositories: Sequence[Repository]) -> list[tuple[str, int]]:

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -52,7 +53,11 @@ def _not_stored(request: Request, number: int) -> HttpResponse:
     row = PullRequest.objects.filter(repository=request.repository, number=number).first()
     missing = bool(row and row.snapshot and row.snapshot.missing)
     fetching = "fetching" in request.GET and request.repository.followed and not missing
-    context = {"number": number, "missing": missing, "fetching": fetching}
+    context: dict[str, object] = {"number": number, "missing": missing, "fetching": fetching}
+    if request.repository.refused:
+        return redirect(f"/{request.repository.name}/")
+    if not (missing or request.repository.demo):
+        context["github_url"] = f"{settings.GITHUB_WEB_URL}/{request.repository.name}/pull/{number}"
     return render(request, "pull/not_stored.html", context, status=202 if fetching else 404)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from stackviz.accounts import teams
 from stackviz.accounts.access import Request
 from stackviz.accounts.models import Team
+from stackviz.errors import UserError
+from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 
 
@@ -23,10 +25,17 @@ class Scope:
     tabs: list[Tab]
     me: str
     teams: list[Team]
+    error: str = ""
 
     def team_logins(self, name: str) -> list[str] | None:
         team = teams.find(name, self.teams)
         return team.logins if team else None
+
+    def parse(self, text: str) -> search.Query:
+        """Read a filter as this viewer means it."""
+        if self.error:
+            raise UserError(self.error)
+        return search.parse(text, me=self.me, team_logins=self.team_logins)
 
 
 def repositories_of(request: Request) -> list[Repository]:
@@ -42,16 +51,22 @@ def login_of(request: Request) -> str:
 
 
 def scope_of(request: Request, key: str | None = None) -> Scope:
-    """The scope that `key` or else the address names. One that does not exist means All."""
+    """The scope that `key` or else the address names."""
     me = login_of(request)
     visible = teams.visible(request.viewer, next(iter(repositories_of(request)), None))
     choices: dict[str, tuple[str, list[str] | None]] = {"mine": ("Mine", [me])} if me else {}
     choices |= {f"team:{team.slug}": (team.name, team.logins) for team in visible}
     choices["all"] = ("All", None)
     key = key or request.GET.get("scope")
+    tabs = [Tab(each, label, address(request, scope=each)) for each, (label, _) in choices.items()]
+    if key and key.startswith("team:"):
+        name = key.removeprefix("team:")
+        if not (team := teams.find(name, visible)):
+            error = f"There is no team called {name[:60]!r}. Choose another tab."
+            return Scope(key, name[:60], [], tabs, me, visible, error)
+        key = f"team:{team.slug}"
     if key not in choices:
         key = "all"
-    tabs = [Tab(each, label, address(request, scope=each)) for each, (label, _) in choices.items()]
     return Scope(key, *choices[key], tabs, me, visible)
 
 

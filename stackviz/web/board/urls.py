@@ -10,6 +10,7 @@ urlpatterns = [
     path("-/header", pages.header),
     path("-/suggestions", board.suggestions),
     path("<owner>/<repo>/", board.board, name="board"),
+    path("<owner>/<repo>/unfollow", welcome.unfollow),
     path("<owner>/<repo>/header", pages.header),
     path("<owner>/<repo>/suggestions", board.suggestions),
     path("<owner>/<repo>/stack/<int:stack_id>", pages.stack, name="stack"),

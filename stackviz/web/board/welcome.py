@@ -1,4 +1,6 @@
-"""The first page: follow a repository, or try the demo."""
+"""Choosing what to follow: a repository, or the demo."""
+
+import re
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -23,7 +25,17 @@ def follow(request: Request) -> HttpResponse:
         repository = requests.follow(text)
     except UserError as error:
         return render(request, "welcome/welcome.html", {"text": text, "error": error}, status=400)
+    if pull := re.search(r"/pull/([1-9][0-9]{0,8})\b", text):
+        requests.request_pulls(repository, [int(pull[1])])
+        return redirect(f"/{repository.name}/pull/{pull[1]}?fetching")
     return redirect(f"/{repository.name}/")
+
+
+@admin
+@require_POST
+def unfollow(request: Request, **_: str) -> HttpResponse:
+    requests.unfollow(request.repository)
+    return redirect("status")
 
 
 @admin

@@ -26,7 +26,7 @@ def span(seconds: float) -> str:
     if seconds < _HOUR:
         return f"{seconds / 60:.0f} min"
     hours = seconds / _HOUR
-    return f"{hours:.0f} h" if hours < 48 else f"{hours / 24:.1f} d"
+    return f"{hours:.0f} h" if hours < 48 else f"{hours / 24:.{int(hours < 2400)}f} d"
 
 
 def bars(values: dict[str, int]) -> list[Bar]:

@@ -27,7 +27,6 @@ _ROW_INCHES = 8.8
 _GREY = "#59636e"
 _COLOURS = {
     ("#cf222e", "#fff5f4"): ("blocked", "reverted"),
-    ("#1a7f37", "#effcf2"): ("passing",),
     ("#9a6700", "#fffbe6"): ("pending",),
     ("#8250df", "#faf6ff"): ("landing", "landed"),
 }

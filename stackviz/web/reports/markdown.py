@@ -58,7 +58,7 @@ def _details(stack: Stack) -> str:
     if stack.size > 1:
         details.append(f"{stack.size} open PRs")
     if stack.open and stack.answer.since:
-        details.append(f"for {duration((timezone.now() - stack.since).total_seconds())}")
+        details.append(f"for {duration((timezone.now() - stack.answer.since).total_seconds())}")
     return f" ({', '.join(filter(None, details))})" if any(details) else ""
 
 

@@ -54,7 +54,7 @@ def failures_page(request: Request, **_: str) -> HttpResponse:
     """`?cause=KEY` lists the stacks of one cause, and `?cause=generic` the unexplained ones."""
     scope, offset = scope_of(request), _offset(request)
     key = "".join(filter(str.isprintable, request.GET.get("cause", "")))
-    stacks = None if scope.logins is None else _stacks(request, scope)
+    stacks = None if scope.logins is None or scope.error else _stacks(request, scope)
     found = failures.hits(request.repository, stacks)
     only_blocking = request.GET.get("show") == "blocking"
     if only_blocking:
@@ -169,6 +169,8 @@ def _report(
     shared = {"repository": repository, "root": f"/{repository.name}/", "scope": scope}
 
     def draw() -> str:
+        if scope.error:
+            return render_to_string("reports/no_team.html", shared)
         return render_to_string(f"reports/{template}.html", shared | body())
 
     subject = (
@@ -200,7 +202,7 @@ def _drawn(subject: object, version: int, draw: Callable[[], str]) -> str:
 
 
 def _stacks(request: Request, scope: Scope, text: str = "") -> QuerySet[Stack]:
-    query = search.parse(text, me=scope.me, team_logins=scope.team_logins)
+    query = scope.parse(text)
     if scope.logins is not None:
         query = query.narrowed("author", scope.logins)
     return search.stacks([request.repository], query)

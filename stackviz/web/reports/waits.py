@@ -1,13 +1,13 @@
 """Where open stacks wait, and for how long."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import median
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from stackviz.stacks.models import Stack
+from stackviz.stacks.models import UNDATED, Stack
 from stackviz.web.reports import charts
 
 PLACES = {
@@ -16,7 +16,7 @@ PLACES = {
     "merge": ("Merge", "ready, running or failed"),
     "revert": ("Revert", "to be mended and relanded"),
     "author": ("Author", "for changes or a rebase"),
-    "": ("Unknown", "too little is known"),
+    "": ("Unknown", "PRs not seen yet"),
 }
 _LONGEST = 10
 
@@ -37,20 +37,22 @@ def waiting(stacks: QuerySet[Stack]) -> QuerySet[Stack]:
 
 def places(stacks: QuerySet[Stack]) -> list[Place]:
     now = timezone.now()
-    seconds = defaultdict(list)
+    seconds, counts = defaultdict(list), Counter[str]()
     for place, since in stacks.order_by().values_list("waits_on", "since"):
-        seconds[place].append(max((now - since).total_seconds(), 0))
+        counts[place] += 1
+        if since != UNDATED:
+            seconds[place].append(max((now - since).total_seconds(), 0))
     most = max(map(len, seconds.values()), default=0)
     return [
         Place(
             *words,
-            stacks=len(seconds[key]),
+            stacks=counts[key],
             median=charts.span(median(seconds[key])) if seconds[key] else "–",
             longest=charts.span(max(seconds[key])) if seconds[key] else "–",
             bars=charts.stacked(charts.by_band(seconds[key]), most),
         )
         for key, words in PLACES.items()
-        if key or seconds[key]
+        if key or counts[key]
     ]
 
 

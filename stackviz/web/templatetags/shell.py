@@ -75,7 +75,7 @@ def _sync_alerts(repository: Repository, *, explained: bool) -> Iterator[Alert]:
     if repository.demo:
         text = "Every person, pull request and failure here is invented."
         yield Alert("", "beaker", "This is the demo.", text)
-    elif repository.sync_error:
+    elif repository.sync_error and not repository.refused:
         yield Alert("error", "alert", f"Syncing {name} is failing.", repository.sync_error)
     elif repository.sync_progress or (repository.followed and not repository.synced_at):
         yield Alert("info", "sync", f"Syncing {name}.", repository.sync_progress or "Starting…")

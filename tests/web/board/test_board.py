@@ -151,7 +151,7 @@ def test_a_posted_filter_ends_in_the_address(client, busy):
         ("-author:b", ["-author:bob "]),
         ("is:bl", ["is:blocked "]),
         ("label:ci", ["label:&quot;ci: sev, bad&quot; "]),
-        ("blocker:ci", ["blocker:ci_failure "]),
+        ("blocker:ci", ["blocker:ci_failure ", "blocker:ci_pending ", "blocker:ci_unknown "]),
         ("word:", []),
     ],
 )
@@ -178,3 +178,28 @@ def test_queries_do_not_grow_with_the_stacks(client, busy, more, django_assert_m
         client.get(ROOT, {"scope": "all"})
     with django_assert_max_num_queries(7):
         client.get(ROOT, {"scope": "all"})
+
+
+def test_a_mistyped_repository_returns_to_the_form_and_shows_nowhere_else(client, busy):
+    repositories.ensure("acme/typo", sync_error="GitHub has no repository acme/typo.")
+    sign_in(client)
+    form = client.get("/acme/typo/").text
+    assert 'value="acme/typo"' in form
+    assert form.count("GitHub has no repository") == 1
+    assert "acme/typo" not in client.get("/").text
+
+
+@pytest.mark.parametrize("page", ["", "waits", "failures", "activity", "status.md"])
+def test_an_unknown_team_is_an_error_and_not_everyones_stacks(client, busy, page):
+    text = client.get(f"{ROOT}{page}?scope=team:nope").text
+    assert "There is no team called" in text
+    assert "Change 1" not in text
+
+
+def test_huds_short_address_jumps_to_the_pr(client, busy):
+    assert client.get(ROOT, {"q": "https://hud.pytorch.org/pr/2"}).url == f"{ROOT}pull/2"
+
+
+@pytest.mark.parametrize(("text", "found"), [("🎉", {}), ("2 is:open", {"blocked": [1]})])
+def test_symbols_match_nothing_and_a_number_matches_its_pr(client, busy, text, found):
+    assert groups_of(client.get(ROOT, {"q": text})) == found

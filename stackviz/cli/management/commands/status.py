@@ -50,7 +50,7 @@ class Command(ProductCommand):
 
 def _everything() -> list[Repository]:
     """The demo is listed only while there is nothing real."""
-    stored = list(Repository.objects.order_by("key"))
+    stored = [each for each in Repository.objects.order_by("key") if not each.refused]
     return [repository for repository in stored if not repository.demo] or stored
 
 

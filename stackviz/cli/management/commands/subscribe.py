@@ -44,10 +44,13 @@ class Command(ProductCommand):
         elif options["remove"] is not None:
             if not listed.filter(pk=options["remove"]).delete()[0]:
                 raise UserError("There is no such channel. See `stackviz subscribe --list`.")
+            self.stdout.write(f"Removed channel {options['remove']}.")
         else:
             channel = self._subscribe(owner, options)
             if options["test"] and (error := delivery.send_test(channel)):
                 raise UserError(f"The channel is saved, but its test failed. {error}")
+            if options["test"]:
+                self.stdout.write("The test message was delivered.")
 
     def _subscribe(self, owner: Person, options: dict[str, Any]) -> Channel:
         address = sys.stdin.readline() if options["to"] == "-" else options["to"]
@@ -72,5 +75,6 @@ class Command(ProductCommand):
     def _describe(self, channel: Channel) -> None:
         state = "" if channel.enabled else " (switched off)"
         self.stdout.write(f"{channel.pk}  {channel}{state}  {channel.error}".rstrip())
-        for subscription in channel.subscriptions.all():
-            self.stdout.write(f"   {subscription}: {', '.join(subscription.events)}")
+        wants = [f"{each}: {', '.join(each.events)}" for each in channel.subscriptions.all()]
+        for line in wants or ["Gets nothing: it has no subscription."]:
+            self.stdout.write(f"   {line}")

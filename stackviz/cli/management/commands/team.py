@@ -24,12 +24,16 @@ class Command(ProductCommand):
         if logins and (github or options["delete"]):
             raise UserError("Logins do not go with --github or --delete. Leave one out.")
         if options["delete"]:
-            teams.delete(teams.require(name or ""))
+            team = teams.require(name or "")
+            teams.delete(team)
+            self.stdout.write(f"Deleted {team.name}, with any subscriptions to it.")
         elif logins or github:
             self._describe(self._save(name or "", logins, github))
         else:
             for team in [teams.require(name)] if name else Team.objects.all():
                 self._describe(team)
+            if not Team.objects.exists():
+                self.stderr.write("No teams yet. Make one with `stackviz team NAME LOGIN...`.", str)
 
     def _save(self, name: str, logins: list[str], github: str) -> Team:
         team = teams.save(teams.find(name) or Team(), name, logins, github)
