@@ -29,6 +29,7 @@ class Repository(models.Model):
     approver_teams = models.JSONField(default=dict)  # "org/team" to logins, where readable
     incidents_json = models.TextField(default="")  # empty: not known, so Dr. CI's lists are used
     version = models.BigIntegerField(default=0)  # moves whenever any of its stacks changes
+    removal_version = models.BigIntegerField(default=0)  # when one of its stacks was last deleted
     synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
     sync_error = models.TextField(default="")  # one line: the cause and the cure
     sync_progress = models.TextField(default="")  # one line, while a first sync runs
@@ -81,6 +82,8 @@ class Stack(models.Model):
             models.Index(fields=["repository", "verdict", "-activity_at"]),
             models.Index(fields=["repository", "verdict", "since"]),
             models.Index(fields=["repository", "open", "-activity_at"]),
+            models.Index(fields=["repository", "-activity_at"]),
+            models.Index(fields=["repository", "version"]),
             models.Index(
                 fields=["look_again_at"],
                 condition=models.Q(look_again_at__isnull=False),

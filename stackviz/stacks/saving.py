@@ -107,7 +107,9 @@ class Saver:
 
     def _write(self, changes: list[StackChange], pulls: list[PullRequest]) -> None:
         self.repository.version += 1
-        self.repository.save(update_fields=["version"])
+        if self.stored:
+            self.repository.removal_version = self.repository.version
+        self.repository.save(update_fields=["version", "removal_version"])
         Stack.objects.bulk_create(
             [change.stack for change in changes],
             update_conflicts=True,

@@ -160,14 +160,23 @@ def _members(name: str, team_logins: TeamLogins) -> list[str]:
 
 def stacks(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
     """The matching stacks, in the query's order."""
-    found = matching(repositories, query).filter(verdict__in=query.verdicts)
+    found, verdicts = matching(repositories, query), set(query.verdicts)
+    if verdicts == set(VERDICTS) - _FINISHED:
+        found = found.filter(open__in=[True])  # one range of an index, already in order
+    elif verdicts != set(VERDICTS):
+        found = found.filter(verdict__in=query.verdicts)
     return found.order_by(*SORTS[query.sort])
 
 
-def matching(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
-    """The stacks that match but for `query.verdicts`, for a caller that takes one at a time."""
-    found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
-    terms = _terms(repositories, finished=query.finished)
+def matching(
+    repositories: Sequence[Repository], query: Query, among: list[int] | None = None
+) -> QuerySet[Stack]:
+    """The stacks that match but for `query.verdicts`. `among` are ids within the repositories."""
+    if among is None:
+        found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
+        terms = _terms(repositories, finished=query.finished)
+    else:
+        found, terms = Stack.objects.filter(id__in=among), StackTerm.objects.filter(stack__in=among)
     for clause in query.clauses:
         if clause.key != "verdict":
             condition = _condition(clause, terms, repositories)

@@ -84,7 +84,9 @@ class Bench:
             board = self.get(f"/{NAME}/{query}")
             yield Case(f"Board, {label}", 2, board)
             yield Case(f"Board, {label}, after a sync", 4, board, self._sync)
-        yield Case("Board, All, nothing cached", None, self.get(f"/{NAME}/?scope=all"), cache.clear)
+        for label in ("All", "`fuse kernel`", "`is:all stride`"):
+            board = self.get(f"/{NAME}/{BOARDS[label]}")
+            yield Case(f"Board, {label}, nothing cached", None, board, cache.clear)
 
     def _pulls(self) -> Iterator[Case]:
         pane = {"HTTP_HX_REQUEST": "true", "HTTP_HX_TARGET": "pane"}

@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                 ('approver_teams', models.JSONField(default=dict)),
                 ('incidents_json', models.TextField(default='')),
                 ('version', models.BigIntegerField(default=0)),
+                ('removal_version', models.BigIntegerField(default=0)),
                 ('synced_at', models.DateTimeField(null=True)),
                 ('sync_error', models.TextField(default='')),
                 ('sync_progress', models.TextField(default='')),
@@ -179,6 +180,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='stack',
             index=models.Index(fields=['repository', 'open', '-activity_at'], name='stacks_stac_reposit_f15e4d_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='stack',
+            index=models.Index(fields=['repository', '-activity_at'], name='stacks_stac_reposit_b9f13a_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='stack',
+            index=models.Index(fields=['repository', 'version'], name='stacks_stac_reposit_8f569c_idx'),
         ),
         migrations.AddIndex(
             model_name='stack',

@@ -1,16 +1,18 @@
 """The board's groups of stacks: which, in what order, and how many."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 
 from django.core.cache import cache
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from stackviz.rules.answers import StackAnswer
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository, Stack
+from stackviz.stacks.ranking import ranking
 
 NEEDS_YOU = "needs-you"
 LABELS = {
@@ -27,7 +29,9 @@ PAGE_SIZE = 50  # of a group on its own
 PREVIEW_SIZE = 12  # of a group among others
 _MOST_NEEDS = 900  # more stay under their verdicts
 
-_Lists = dict[str, tuple[int, Any]]  # for each group, its count and its ids, in order, to slice
+_Needs = dict[int, str | None]  # stack ids in order, with their verdicts
+# For each verdict: its count, and how to get enough ids to leave n once Needs you has its own.
+_Lists = dict[str, tuple[int, Callable[[int], Iterable[int]]]]
 
 
 @dataclass
@@ -63,42 +67,45 @@ def groups(repositories: Sequence[Repository], selection: Selection) -> list[Gro
         query = query.narrowed("author", selection.authors)
     # Other people's stacks can wait for my review, so Mine does not narrow Needs you.
     needs = _needing(me, repositories, selection.query if selection.authors == (me,) else query)
-    stacks = search.matching(repositories, query)
     filtered = any(clause.key != "verdict" for clause in query.clauses)
-    lists = (_in_one_pass if filtered else _verdict_by_verdict)(stacks, query, set(needs))
-    lists[NEEDS_YOU] = len(needs), needs
-    wanted = (key for key in LABELS if key in lists and selection.group in ("", key))
-    found = [Group(key, lists[key][0]) for key in wanted if lists[key][0]]
+    lists = (_filtered if filtered else _unfiltered)(repositories, query, needs)
+    counts = {key: count for key, (count, _) in lists.items()} | {NEEDS_YOU: len(needs)}
+    wanted = (key for key in LABELS if selection.group in ("", key))
+    found = [Group(key, counts[key]) for key in wanted if counts.get(key)]
     size = page_size(found)
     start = (selection.page - 1) * size
     for group in found:
         if group.key == NEEDS_YOU:
             # Ranking reads their answers, so it takes the largest a page at a time.
-            group.entries = _ranked(me, needs[start : start + PAGE_SIZE])[:size]
+            group.entries = _ranked(me, list(needs)[start : start + PAGE_SIZE])[:size]
         elif start < group.count:
-            group.entries = [Entry(each) for each in lists[group.key][1][start : start + size]]
+            leading = lists[group.key][1](start + size)
+            others = (stack_id for stack_id in leading if stack_id not in needs)
+            group.entries = [Entry(each) for each in islice(others, start, start + size)]
     _add_versions([entry for group in found for entry in group.entries])
     return found
 
 
-def _in_one_pass(stacks: QuerySet[Stack], query: search.Query, taken: set[int]) -> _Lists:
-    """A filter costs as much for one group as for all, so it is run once."""
-    ordered = stacks.filter(verdict__in=query.verdicts).order_by(
-        "verdict", *search.SORTS[query.sort]
-    )
-    ids = defaultdict(list)
-    for verdict, stack_id in ordered.values_list("verdict", "id"):
-        if stack_id not in taken:
-            ids[verdict].append(stack_id)
-    return {verdict: (len(found), found) for verdict, found in ids.items()}
+def _filtered(repositories: Sequence[Repository], query: search.Query, taken: _Needs) -> _Lists:
+    ranked = ranking(repositories, query)
+    elsewhere = Counter(map(ranked.verdict_of, taken))
+
+    def leading(verdict: str, count: int) -> Iterable[int]:
+        return islice(ranked.ids(verdict), count + elsewhere[verdict])
+
+    return {v: (ranked.count(v) - elsewhere[v], partial(leading, v)) for v in query.verdicts}
 
 
-def _verdict_by_verdict(stacks: QuerySet[Stack], query: search.Query, taken: set[int]) -> _Lists:
+def _unfiltered(repositories: Sequence[Repository], query: search.Query, taken: _Needs) -> _Lists:
     """Without a filter, an index gives each group's page however many stacks there are."""
-    stacks = stacks.exclude(id__in=taken)
+    stacks, elsewhere = search.matching(repositories, query), Counter(taken.values())
     counts = stacks.filter(verdict__in=query.verdicts).values_list("verdict").annotate(n=Count("*"))
     ids = stacks.order_by(*search.SORTS[query.sort]).values_list("id", flat=True)
-    return {verdict: (count, ids.filter(verdict=verdict)) for verdict, count in counts}
+
+    def leading(verdict: str, count: int) -> Iterable[int]:
+        return ids.filter(verdict=verdict)[: count + elsewhere[verdict]]
+
+    return {v: (count - elsewhere[v], partial(leading, v)) for v, count in counts}
 
 
 def page_size(found: list[Group]) -> int:
@@ -113,12 +120,12 @@ def _add_versions(entries: list[Entry]) -> None:
         entry.version = versions.get(entry.id, 0)
 
 
-def _needing(me: str, repositories: Sequence[Repository], query: search.Query) -> list[int]:
+def _needing(me: str, repositories: Sequence[Repository], query: search.Query) -> _Needs:
     """The stacks that wait for me, the largest first."""
     if not me:
-        return []
-    stacks = search.matching(repositories, query.narrowed("turn", [me]))
-    return list(stacks.order_by("-size", "id").values_list("id", flat=True)[:_MOST_NEEDS])
+        return {}
+    ranked = ranking(repositories, replace(query.narrowed("turn", [me]), sort="size"))
+    return {each: ranked.verdict_of(each) for each in islice(ranked.ids(), _MOST_NEEDS)}
 
 
 def _ranked(me: str, ids: list[int]) -> list[Entry]:
