@@ -29,31 +29,27 @@ class Reading:
 
 
 def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> Reading:
-    checks, report = facts.checks, _current_report(facts)
+    report = _current_report(facts)
+    checks = facts.checks if facts.checks and _total(facts.checks) else None
     reported = _reported_jobs(facts, report)
     deadlines: list[datetime] = []
-    if checks and _total(checks) and (checks.failed is not None or not checks.failed_count):
+    if checks and (checks.failed is not None or not checks.failed_count):
         failures = list(_reconcile(facts, checks, reported, now, deadlines))
     else:
         failures = [_failure(job) for job in reported]
-    known_incidents = repository.incidents
     ci = CI(
         sha=facts.head_sha,
-        pending=checks.running_count
-        if checks and _total(checks)
-        else report.pending
-        if report
-        else 0,
-        passed=checks.passed_count if checks else None,
-        incidents=facts.report.incidents
-        if known_incidents is None and facts.report
-        else known_incidents or [],
+        pending=checks.running_count if checks else report.pending if report else 0,
+        passed=facts.checks.passed_count if facts.checks else None,
+        incidents=repository.incidents or [],
         failures=sorted(failures, key=lambda failure: not failure.blocking),
         causes=group_causes(failures, repository.name),
-        report_sha=facts.report.sha if facts.report else None,
-        report_at=facts.report_at,
-        report_outdated=bool(facts.report and facts.report.sha and not report),
     )
+    if facts.report:
+        ci.report_sha, ci.report_at = facts.report.sha, facts.report_at
+        ci.report_outdated = bool(ci.report_sha) and not report
+        if repository.incidents is None:
+            ci.incidents = facts.report.incidents
     doubt = _doubt(ci, facts, report, repository)
     ci.state, ci.note = _state(ci, doubt)
     return Reading(ci, doubt is not None, min(deadlines, default=None))

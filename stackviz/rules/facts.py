@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import msgspec
+
 from stackviz.formats.bots import MERGE_BOT, Message
 from stackviz.formats.drci import Report, ReportedJob
 from stackviz.formats.merge_rules import MergeRule
@@ -40,7 +42,7 @@ class PullFacts(Record, kw_only=True):
     list_too_deep: bool = False
     ancestors: list[Ancestor] | None = None  # nearest first; None without git's word
     tree: str | None = None  # of its own `orig` commit
-    references: References | None = None
+    references: References = msgspec.field(default_factory=References)
     report: Report | None = None
     report_at: datetime | None = None
     summary: list[ReportedJob] | None = None  # from the `Dr.CI` check run
@@ -72,7 +74,7 @@ class PullFacts(Record, kw_only=True):
     def mentioned(self) -> set[int]:
         """Every PR whose answer depends on this one, or the reverse, by this one's text."""
         found = self.references
-        referenced = {found.reland_of, found.carries, *found.reverts} if found else set()
+        referenced = {found.reland_of, found.carries, *found.reverts}
         return self.named | {number for number in referenced if number}
 
     @property

@@ -22,6 +22,9 @@ _ONE_REVERT = timedelta(hours=6)  # all sightings of it come within this time
 _DETAILS = (
     "at", "actor", "reason", "revert_class", "url", "sha", "via", "method", "follow_up", "others",
 )  # fmt: skip
+_AROUND_A_REVERT = {
+    "revert_requested", "revert_started", "revert_failed", "command_refused", "reopened",
+}  # fmt: skip
 _OPINIONS = {"APPROVED": "approved", "CHANGES_REQUESTED": "changes_requested"}
 
 
@@ -85,7 +88,7 @@ def _in_order(facts: PullFacts, sightings: list[Event]) -> list[Event]:
         if note.message.kind != "label_needed":
             clock = max(clock, note.at or clock)
             keyed.append((clock, _from_note(note)))
-    # An undated sighting is a merged PR's state, which is older than any revert commit.
+    # An undated sighting is a merged PR's state, which comes after its comments.
     keyed += [(event.at or clock, replace(event)) for event in sightings]
     keyed += [(event.at or DAWN, event) for event in _github_events(facts)]
     return [event for _, event in sorted(keyed, key=lambda pair: pair[0])]
@@ -115,8 +118,8 @@ def _github_events(facts: PullFacts) -> Iterator[Event]:
             yield Event(kind=kind, at=review.submitted_at, actor=review.author)
     for change in facts.pull.state_changes or []:
         # Any commit can say "closes #N", so a closing commit alone is no land.
-        by_landing = change.actor == MERGE_BOT or (change.commit and facts.ghstack)
-        if change.kind == "closed" and change.commit and (by_landing or facts.has_label("merged")):
+        by_landing = change.actor == MERGE_BOT or facts.ghstack or facts.has_label("merged")
+        if change.kind == "closed" and change.commit and by_landing:
             yield Event(kind="landed", at=change.at, sha=change.commit)
         else:
             yield Event(kind=change.kind, at=change.at, actor=change.actor)
@@ -127,7 +130,7 @@ def _append(history: History, event: Event) -> None:
     history.since_outcome[event.kind] = event
 
 
-def _add_details(event: Event, source: Event | None, names: tuple[str, ...] = _DETAILS) -> None:
+def add_details(event: Event, source: Event | None, names: tuple[str, ...] = _DETAILS) -> None:
     for name in names if source else ():
         if not getattr(event, name):
             setattr(event, name, getattr(source, name))
@@ -136,13 +139,13 @@ def _add_details(event: Event, source: Event | None, names: tuple[str, ...] = _D
 def _merge_started(history: History, event: Event) -> None:
     if not event.via:
         request = history.since_outcome.get("merge_requested")
-        _add_details(event, request, ("actor", "flags", "reason"))
+        add_details(event, request, ("actor", "flags", "reason"))
     history.attempts.append(event)
     _append(history, event)
 
 
 def _merge_failed(history: History, event: Event) -> None:
-    _add_details(event, history.since_outcome.get("merge_requested"), ("actor",))
+    add_details(event, history.since_outcome.get("merge_requested"), ("actor",))
     history.attempts.clear()
     _append(history, event)
 
@@ -179,7 +182,7 @@ def _reopened(history: History, event: Event) -> None:
 
 def _landed(history: History, event: Event) -> None:
     if history.on_trunk and history.outcome:
-        _add_details(history.outcome, event)
+        add_details(history.outcome, event)
         history.outcome.inferred &= event.inferred
         return
     if history.outcome and any(_is_same_land(event, known) for known in history.events):
@@ -202,7 +205,7 @@ def _credit_attempt(history: History, land: Event) -> None:
         attempt = history.attempts[-1]
         land.actor = attempt.actor or land.actor
         land.method = "merge bot"
-        _add_details(land, attempt, ("via", "flags"))
+        add_details(land, attempt, ("via", "flags"))
 
 
 def _conclude(history: History, outcome: Event) -> None:
@@ -215,10 +218,10 @@ def _conclude(history: History, outcome: Event) -> None:
 def _reverted(history: History, event: Event) -> None:
     previous = history.outcome
     if previous and not history.on_trunk and _is_same_revert(history, previous, event):
-        _add_details(previous, event)
+        add_details(previous, event)
         return
     if not event.via:
-        _add_details(event, history.since_outcome.get("revert_requested"))
+        add_details(event, history.since_outcome.get("revert_requested"))
     if not history.on_trunk:
         _infer_land(history)
     _conclude(history, event)
@@ -238,9 +241,7 @@ def _infer_land(history: History) -> None:
     land = Event(kind="landed", inferred=True)
     _credit_attempt(history, land)
     events, place = history.events, len(history.events)
-    while place and events[place - 1].kind in (
-        "revert_requested", "revert_started", "revert_failed", "command_refused", "reopened",
-    ):  # fmt: skip
+    while place and events[place - 1].kind in _AROUND_A_REVERT:
         place -= 1
     if place and events[place - 1].kind == "closed":
         place -= 1

@@ -18,7 +18,7 @@ from stackviz.rules.layout import arrange
 from stackviz.rules.origins import cause_grid, trace_origins
 from stackviz.rules.parents import Heads, Placement, place
 from stackviz.rules.pushes import remember_push
-from stackviz.rules.related import tell_histories
+from stackviz.rules.related import Histories
 from stackviz.rules.requirements import read_approval
 from stackviz.rules.shape import shape_event
 from stackviz.rules.tree import Node, Tree
@@ -46,7 +46,7 @@ class Judge:
         self.repository, self.memories, self.past, self.now = repository, memories, past, now
         self.pulls = _with_placeholders(pulls)
         trunk = repository.default_branch
-        self.histories = tell_histories(self.pulls, commits, trunk)
+        self.histories = Histories(self.pulls, commits, trunk)
         self.states = {number: history.state for number, history in self.histories.of.items()}
         self.placements = place(self.pulls, self.states, trunk)
         self.heads = Heads(self.pulls, self.placements.__contains__, trunk)

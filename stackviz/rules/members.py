@@ -38,7 +38,7 @@ def member(node: Node, tree: Tree, histories: Histories) -> Member:
         approved=node.approval.granted,
         asked=[login.lower() for login in asked or []],
         head_sha=node.ci.sha,
-        reland_of=facts.references.reland_of if facts.references else None,
+        reland_of=facts.references.reland_of,
     )
 
 
@@ -165,7 +165,7 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         landing_through=histories.landing_through.get(node.number),
         reverted_parent=_reverted_parent(node, tree),
         revert_preview=_revert_preview(node, tree),
-        differential_revision=facts.references.differential_revision if facts.references else None,
+        differential_revision=facts.references.differential_revision,
         labels=pull.labels or [],
         approvers=node.approval.approvers,
         review_requests=pull.review_requests or [],

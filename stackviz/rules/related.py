@@ -1,71 +1,71 @@
 """Histories of PRs that bear on each other: one carries, reverts or relands another."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from stackviz.rules.answers import Event
 from stackviz.rules.branches import ghstack_role, is_trunk
 from stackviz.rules.facts import PullFacts
-from stackviz.rules.history import History, tell_history
+from stackviz.rules.history import History, add_details, tell_history
 from stackviz.rules.parents import Heads
 
+_ONE_REVERT_SECONDS = 3600
 
-@dataclass
+
 class Histories:
-    of: dict[int, History] = field(default_factory=dict)
-    landing_through: dict[int, int] = field(default_factory=dict)
-    relanded_as: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-
-
-def tell_histories(
-    pulls: Mapping[int, PullFacts], commits: Mapping[int, list[Event]], default_branch: str
-) -> Histories:
     """`commits` holds what trunk commits did to each PR."""
-    told = Histories()
-    carriers = _carriers(pulls, default_branch)
-    sightings = {number: list(commits.get(number, [])) for number in pulls}
-    for number, facts in pulls.items():
-        if number not in carriers and not any(e.kind == "landed" for e in sightings[number]):
-            sightings[number] += _merge_button(facts, default_branch)
-        told.of[number] = tell_history(facts, sightings[number])
 
-    def add_sighting(number: int, event: Event) -> None:
-        if not any(known.kind == event.kind for known in commits.get(number, [])):
-            sightings[number].append(event)
-            told.of[number] = tell_history(pulls[number], sightings[number])
+    def __init__(
+        self,
+        pulls: Mapping[int, PullFacts],
+        commits: Mapping[int, list[Event]],
+        default_branch: str,
+    ) -> None:
+        self._pulls, self._commits = pulls, commits
+        self._sightings = {number: list(commits.get(number, [])) for number in pulls}
+        self.of: dict[int, History] = {}
+        self.landing_through: dict[int, int] = {}
+        self.relanded_as: dict[int, list[int]] = {}
+        carriers = _carriers(pulls, default_branch)
+        for number, facts in pulls.items():
+            if not self._trunk_shows(number, "landed"):
+                self._sightings[number] += _merge_button(facts, default_branch)
+            self.of[number] = tell_history(facts, self._sightings[number])
+        for number in carriers:
+            self._follow_carrier(number, _last_carrier(number, carriers))
+        for number, facts in sorted(pulls.items()):
+            if facts.references.reland_of:
+                self.relanded_as.setdefault(facts.references.reland_of, []).append(number)
+            for target in pulls.keys() & facts.references.reverts:
+                self._revert_by_pull(target, facts)
+        for number, history in self.of.items():
+            for event in history.events:
+                if event.kind == "reverted" and event.via != number and event.via in self.of:
+                    _share_revert(number, event, self.of[event.via])
 
-    for number in carriers:
-        carrier = _last_carrier(number, carriers)
-        for event in told.of[carrier].events:
+    def _trunk_shows(self, number: int, kind: str) -> bool:
+        return any(event.kind == kind for event in self._commits.get(number, []))
+
+    def _add_sighting(self, number: int, event: Event) -> None:
+        if not self._trunk_shows(number, event.kind):
+            self._sightings[number].append(event)
+            self.of[number] = tell_history(self._pulls[number], self._sightings[number])
+
+    def _follow_carrier(self, number: int, carrier: int) -> None:
+        for event in self.of[carrier].events:
             if event.kind in ("landed", "reverted") and carrier != number:
-                add_sighting(number, replace(event, via=carrier))
-        if told.of[number].state == "closed" and told.of[carrier].state == "open":
-            told.landing_through[number] = carrier
-    for number, facts in sorted(pulls.items()):
-        references = facts.references
-        if references and references.reland_of:
-            told.relanded_as[references.reland_of].append(number)
-        land = told.of[number].last("landed")
-        for target in references.reverts if references and land else []:
-            if (
-                land
-                and target in pulls
-                and told.of[target].on_trunk
-                and _came_first(told, target, land)
-            ):
-                revert = Event(kind="reverted", at=land.at, actor=facts.pull.author, via=number)
-                add_sighting(target, revert)
-    for number, history in told.of.items():
-        _share_reverts(number, history, told)
-    return told
+                self._add_sighting(number, replace(event, via=carrier))
+        if self.of[number].state == "closed" and self.of[carrier].state == "open":
+            self.landing_through[number] = carrier
 
-
-def _came_first(told: Histories, target: int, revert: Event) -> bool:
-    land = told.of[target].last("landed")
-    return not (land and land.at and revert.at and land.at > revert.at)
+    def _revert_by_pull(self, target: int, reverter: PullFacts) -> None:
+        undoing, land = self.of[reverter.number].last("landed"), self.of[target].outcome
+        if not (undoing and land and self.of[target].on_trunk):
+            return
+        if not (land.at and undoing.at and land.at > undoing.at):
+            actor, via = reverter.pull.author, reverter.number
+            self._add_sighting(target, Event(kind="reverted", at=undoing.at, actor=actor, via=via))
 
 
 def _merge_button(facts: PullFacts, default_branch: str) -> list[Event]:
@@ -100,10 +100,10 @@ def _carriers(pulls: Mapping[int, PullFacts], default_branch: str) -> dict[int, 
             if carrier and not ghstack_role(base) and not _merged_before(pulls[carrier], facts):
                 carriers[number] = carrier
     for number, facts in sorted(pulls.items()):
-        carried = facts.references and facts.references.carries
-        # Anyone can write the line, but only the repository's own people can use `orig`.
-        from_orig = not facts.pull.from_fork and ghstack_role(facts.pull.head_ref) != "head"
-        if carried and carried in pulls and from_orig and pulls[carried].pull.state != "OPEN":
+        carried = facts.references.carries
+        # Anyone can write the line, and a ghstack PR may only have copied it.
+        trusted = not facts.pull.from_fork and not facts.ghstack
+        if carried and carried in pulls and trusted and pulls[carried].pull.state != "OPEN":
             carriers[carried] = number
     return carriers
 
@@ -121,18 +121,13 @@ def _last_carrier(number: int, carriers: Mapping[int, int]) -> int:
     return number
 
 
-def _share_reverts(number: int, history: History, told: Histories) -> None:
+def _share_revert(number: int, event: Event, commanded: History) -> None:
     """A PR taken along has no command of its own: the class is only on the PR that got it."""
-    for event in history.events:
-        if event.kind != "reverted" or event.via in (None, number) or event.via not in told.of:
-            continue
-        candidates = [known for known in told.of[event.via].events if known.kind == "reverted"]
-        if origin := min(candidates, key=lambda known: _distance(known, event), default=None):
-            if _distance(origin, event) > 3600:
-                continue
-            for name in ("actor", "reason", "revert_class", "follow_up"):
-                setattr(event, name, getattr(event, name) or getattr(origin, name))
-            origin.others = sorted({*origin.others, number})
+    reverts = [known for known in commanded.events if known.kind == "reverted"]
+    origin = min(reverts, key=lambda known: _distance(known, event), default=None)
+    if origin and _distance(origin, event) <= _ONE_REVERT_SECONDS:
+        add_details(event, origin, ("actor", "reason", "revert_class", "follow_up"))
+        origin.others = sorted({*origin.others, number})
 
 
 def _distance(one: Event, other: Event) -> float:

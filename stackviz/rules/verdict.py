@@ -1,5 +1,6 @@
 """A stack's verdict, its one sentence, and whose turn it is."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -68,29 +69,25 @@ def rule(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Ruling:
 
 
 def _finished(tree: Tree) -> Ruling:
-    nodes = tree.nodes.values()
-    landed = [node.number for node in nodes if node.state == "landed"]
-    closed = [node for node in nodes if node.state == "closed"]
-    reverted = [node.number for node in closed if node.history.outcome]
-    merged = [n.number for n in closed if n.facts.pull.state == "MERGED" and not n.history.outcome]
-    dropped = [node.number for node in closed if node.number not in {*reverted, *merged}]
-    unseen = [node.number for node in nodes if node.state == "unknown"]
+    numbers = defaultdict(list)
+    for node in tree.nodes.values():
+        numbers[_ending(node)].append(node.number)
     clauses = [
-        f"{words.pulls(numbers)} {one if len(numbers) == 1 else many}"
-        for numbers, one, many in (
-            (landed, "landed", "landed"),
-            (reverted, "was reverted", "were reverted"),
-            (
-                merged,
-                "was merged but not seen on the trunk",
-                "were merged but not seen on the trunk",
-            ),
-            (dropped, "was closed", "were closed"),
-            (unseen, "is only named in a list", "are only named in a list"),
-        )
-        if numbers
+        f"{words.pulls(alike)} {ending if len(alike) == 1 else ending.replace('was', 'were')}"
+        for ending, alike in sorted(numbers.items())
     ]
-    return Ruling("landed" if landed else "closed", "; ".join(clauses) + ".")
+    return Ruling("landed" if "landed" in numbers else "closed", "; ".join(clauses) + ".")
+
+
+def _ending(node: Node) -> str:
+    if node.state == "landed":
+        return "landed"
+    if node.state == "unknown":
+        return "was only named in a list"
+    if node.history.outcome:
+        return "was reverted"
+    merged = node.facts.pull.state == "MERGED"
+    return "was merged but not seen on the trunk" if merged else "was closed"
 
 
 def _landing(node: Node, tree: Tree) -> Ruling:

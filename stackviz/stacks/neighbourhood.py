@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.json import decode
+
+from stackviz.rules.answers import State
 from stackviz.rules.branches import as_head, ghstack_role, is_trunk
+from stackviz.rules.facts import Memory, PullFacts
 from stackviz.stacks.models import Mention, PullRequest, Repository
 
 
@@ -13,12 +17,20 @@ class Row(NamedTuple):
     stack_id: int | None
     position: int
     parent: int | None
-    state: str
+    state: State
     head_ref: str
     base_ref: str
     memory_json: str
     answer_json: str
     facts_json: str
+
+    @property
+    def memory(self) -> Memory:
+        return decode(self.memory_json or "{}", type=Memory)
+
+    @property
+    def facts(self) -> PullFacts:
+        return decode(self.facts_json, type=PullFacts)
 
 
 def neighbourhood(repository: Repository, numbers: Iterable[int]) -> dict[int, Row]:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
-from typing import cast
 
 from django.conf import settings
 from django.db import transaction
@@ -12,12 +11,14 @@ from django.utils import timezone
 from msgspec.json import decode
 
 from stackviz.formats.merge_rules import parse_merge_rules
-from stackviz.rules.answers import Event, State
-from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
+from stackviz.rules.answers import Event
+from stackviz.rules.facts import Memory, RepositoryFacts
 from stackviz.rules.grouping import Past
+from stackviz.rules.judge import Judge
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
-from stackviz.stacks.neighbourhood import neighbourhood
+from stackviz.stacks.neighbourhood import Row, neighbourhood
+from stackviz.stacks.saving import Saver
 
 _DUE_BATCH = 100
 _merge_rules = lru_cache(maxsize=32)(parse_merge_rules)
@@ -32,34 +33,20 @@ def rebuild(
 ) -> None:
     if not (touched := set(numbers)):
         return
-    # networkx is slow to import, and most commands only read.
-    from stackviz.rules.judge import Judge
-    from stackviz.stacks.saving import Saver
-
     now = now or timezone.now()
     with transaction.atomic(savepoint=False):
         locked = repositories.lock(repository)
         rows = neighbourhood(locked, touched)
-        memories = defaultdict(
-            Memory, {n: decode(row.memory_json or "{}", type=Memory) for n, row in rows.items()}
-        )
-        past = {
-            n: Past(
-                row.stack_id,
-                row.position,
-                cast(State, row.state),
-                row.parent,
-                memories[n].seen_open,
-            )
-            for n, row in rows.items()
-            if row.stack_id
-        }
-        pulls = {
-            n: decode(row.facts_json, type=PullFacts) for n, row in rows.items() if row.facts_json
-        }
+        memories = defaultdict(Memory, {number: row.memory for number, row in rows.items()})
+        past = {n: _past(row, memories[n]) for n, row in rows.items() if row.stack_id}
+        pulls = {number: row.facts for number, row in rows.items() if row.facts_json}
         judge = Judge(_facts(locked), pulls, _commits(locked, rows), memories, past, now)
         Saver(locked, rows, now).save(judge.stacks(), memories, quiet)
         repository.version = locked.version
+
+
+def _past(row: Row, memory: Memory) -> Past:
+    return Past(row.stack_id or 0, row.position, row.state, row.parent, memory.seen_open)
 
 
 def _facts(repository: Repository) -> RepositoryFacts:

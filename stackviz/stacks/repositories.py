@@ -46,12 +46,9 @@ def require(text: str) -> Repository:
 
 def ensure(name: str, **defaults: Any) -> Repository:
     """Find or create a repository. Real data never goes into the demo's, nor the reverse."""
-    repository = (
-        find(name)
-        or Repository.objects.get_or_create(key=name.lower(), defaults={"name": name, **defaults})[
-            0
-        ]
-    )
+    if not (repository := find(name)):
+        fields = {"name": name, **defaults}
+        repository, _ = Repository.objects.get_or_create(key=name.lower(), defaults=fields)
     if repository.demo != defaults.get("demo", False):
         raise UserError(f"{name} is the demo's name, and cannot hold real data. Use another name.")
     return repository
