@@ -9,7 +9,7 @@ urlpatterns = [
     path("", include("stackviz.accounts.urls")),
     path("", include("stackviz.notify.urls")),
     # The view checks GitHub's signature itself.
-    path("webhooks/github", access.public(webhook.receive), name="github-webhook"),
+    path("webhooks/github", access.public(webhook.receive)),
     path("", include("stackviz.web.api.urls")),
     path("", include("stackviz.web.status.urls")),
     path("", include("stackviz.web.reports.urls")),

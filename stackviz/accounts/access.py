@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
 
 from stackviz.accounts.models import Person
 from stackviz.accounts.viewer import Viewer
@@ -15,6 +16,7 @@ View = TypeVar("View", bound=Callable[..., Any])
 class Request(HttpRequest):
     """A request as the middleware hands it to a view, for annotations."""
 
+    htmx: HtmxDetails
     viewer: Viewer
     repository: Repository  # when the address has an owner and a repo
     person: Person  # in member and admin views

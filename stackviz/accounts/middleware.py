@@ -117,7 +117,7 @@ def _ask_to_sign_in(request: Request) -> HttpResponse:
         response["WWW-Authenticate"] = "Bearer"
         return response
     page = reverse("sign-in")
-    if "HX-Request" in request.headers:
+    if request.htmx:
         return HttpResponse(status=401, headers={"HX-Redirect": page})
     if request.method not in ("GET", "HEAD"):
         return render(request, "accounts/sign_in.html", {"hosted": settings.HOSTED}, status=403)

@@ -23,13 +23,20 @@ def slug_of(name: str) -> str:
 
 
 def visible(viewer: Viewer, repository: Repository | None = None) -> list[Team]:
-    """The teams to offer on a repository's pages. A GitHub team's roster needs a sign-in."""
+    """The teams to offer on a repository's pages. A GitHub team is for its organisation."""
     if repository and repository.demo:
         return [
             Team(name=name, slug=slug_of(name), logins=[login.lower() for login in logins])
             for name, logins in demo.TEAMS.items()
         ]
-    return list(Team.objects.all() if viewer.signed_in else Team.objects.filter(github_team=""))
+    organisation = viewer.user.organisation if viewer.user else None
+    return [
+        team
+        for team in Team.objects.all()
+        if not team.github_team
+        or viewer.is_admin
+        or team.github_team.partition("/")[0].lower() == organisation
+    ]
 
 
 def find(name: str, among: Iterable[Team] | None = None) -> Team | None:
@@ -38,6 +45,11 @@ def find(name: str, among: Iterable[Team] | None = None) -> Team | None:
     return next(
         (t for t in (Team.objects.all() if among is None else among) if t.slug == slug), None
     )
+
+
+def logins_of(name: str, among: Iterable[Team] | None = None) -> list[str] | None:
+    team = find(name, among)
+    return team.logins if team else None
 
 
 def require(name: str) -> Team:

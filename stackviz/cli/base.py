@@ -3,6 +3,7 @@ from typing import Any, NoReturn
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from stackviz.errors import UserError
+from stackviz.logs import redact
 from stackviz.server import database
 
 
@@ -25,7 +26,7 @@ class ProductCommand(BaseCommand):
         parser = super().create_parser("stackviz", subcommand, **kwargs)
 
         def refuse(message: str) -> NoReturn:
-            raise CommandError(f"{message}. See `{parser.prog} --help`.", returncode=2)
+            raise CommandError(f"{redact(message)}. See `{parser.prog} --help`.", returncode=2)
 
         parser.error = refuse  # type: ignore[method-assign]
         return parser

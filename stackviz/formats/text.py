@@ -15,6 +15,10 @@ _MARKUP = re.compile(
     r"</?(?:a|b|blockquote|br|code|details|img|li|p|sub|summary|ul)\b[^<>]*+>|<!--[^<>]*+>"
 )
 _EMPHASIS = re.compile(r"\*\*|`|^#{1,6} ", re.MULTILINE)
+# Controls, line breaks, direction overrides, and what XML forbids.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
 
 
 def account(login: str | None) -> str:
@@ -26,6 +30,10 @@ def plain(markdown: str) -> str:
     """What a reader sees of a bot's Markdown, line breaks included."""
     text = _MARKUP.sub(" ", LINK.sub(r"\g<text>", markdown))
     return html.unescape(_EMPHASIS.sub("", text))
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
 
 
 def one_line(text: str, limit: int = 1000) -> str:

@@ -5,7 +5,6 @@ import random
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime, timedelta
 
-import msgspec
 from django.db import connection
 from django.utils import timezone
 
@@ -13,6 +12,7 @@ from stackviz.notify import audience, channels, news, senders
 from stackviz.notify.models import Channel, Message
 from stackviz.notify.notice import Notice
 from stackviz.notify.senders import Gone, Rejected, SendError
+from stackviz.stacks.encoding import to_json
 
 State = Message.State
 
@@ -139,7 +139,7 @@ def send_test(channel: Channel) -> str | None:
         headline="This channel works. News of your stacks will arrive here.",
         path="/-/notifications",
     )
-    message = Message(channel=channel, notice_json=msgspec.json.encode(notice).decode())
+    message = Message(channel=channel, notice_json=to_json(notice))
     if channel.kind == Channel.Kind.INBOX:
         message.reader, message.state = channel.owner, State.UNREAD
         message.save()

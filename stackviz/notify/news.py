@@ -15,6 +15,7 @@ from stackviz.notify.models import StackNews
 from stackviz.notify.notice import Notice
 from stackviz.snapshot import Record
 from stackviz.stacks import repositories
+from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import Repository
 from stackviz.stacks.signals import Rebuild, StackChange
 
@@ -32,10 +33,6 @@ class Pending(Record, kw_only=True):
 
 def _pending(row: StackNews) -> Pending:
     return msgspec.json.decode(row.pending_json, type=Pending)
-
-
-def _json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def record(rebuild: Rebuild, **_: Any) -> None:
@@ -85,7 +82,7 @@ def _row(
         events = {notice.event for notice in earlier.notices}
         notices = [notice for notice in notices if notice.event in events]
     if not notices:
-        return StackNews(stack=change.stack, told_json=_json(news.told))
+        return StackNews(stack=change.stack, told_json=to_json(news.told))
     pending = Pending(notices=notices, told=news.told, since=clock.now, changed_at=clock.now)
     if earlier:
         pending.since = earlier.since
@@ -94,8 +91,8 @@ def _row(
     delay = timedelta(seconds=settings.NOTIFY_DELAY_SECONDS)
     return StackNews(
         stack=change.stack,
-        told_json=_json({number: told[number] for number in news.told if number in told}),
-        pending_json=_json(pending),
+        told_json=to_json({number: told[number] for number in news.told if number in told}),
+        pending_json=to_json(pending),
         due_at=min(pending.changed_at + delay, pending.since + _LONGEST_WAIT * delay)
         if delay
         else pending.changed_at,
@@ -130,6 +127,6 @@ def _settle(repository: Repository, until: datetime) -> None:
     ]
     outbox.post(repository, [(row.stack, n) for row, news in settled for n in news.notices])
     for row, news in settled:
-        row.told_json, row.pending_json, row.due_at = _json(news.told), "", None
+        row.told_json, row.pending_json, row.due_at = to_json(news.told), "", None
     fields = ["told_json", "pending_json", "due_at"]
     StackNews.objects.bulk_update([row for row, _ in settled], fields, _BATCH)

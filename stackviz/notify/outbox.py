@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 
-import msgspec
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -13,6 +12,7 @@ from stackviz.notify.audience import Audience
 from stackviz.notify.models import Channel, Message
 from stackviz.notify.notice import Notice
 from stackviz.stacks import public
+from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import Repository, Stack
 
 Item = tuple[Stack, Notice]
@@ -58,11 +58,11 @@ def _message(
         repository=repository,
         state=Message.State.WAITING,
         topic=topic,
-        notice_json=msgspec.json.encode(notice).decode(),
+        notice_json=to_json(notice),
     )
     if channel.kind == Channel.Kind.INBOX:
         message.reader, message.state = channel.owner, Message.State.UNREAD
     elif channel.kind == Channel.Kind.WEBHOOK:
         shown = public.stack(stack, repository.name, address.site())
-        message.stack_json = msgspec.json.encode(shown).decode()
+        message.stack_json = to_json(shown)
     return message

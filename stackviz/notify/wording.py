@@ -1,10 +1,8 @@
 """News as sentences. Each stack gets at most one notice of trouble, one land and one all-clear."""
 
-import re
-
 from django.template.defaultfilters import pluralize
 
-from stackviz.formats.text import one_line
+from stackviz.formats.text import one_line, printable
 from stackviz.notify.changes import News, events_of
 from stackviz.notify.notice import Notice
 from stackviz.rules import words
@@ -13,11 +11,10 @@ from stackviz.rules.answers import PullAnswer, StackAnswer
 Pulls = dict[int, PullAnswer]
 
 _LISTED = 5
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
 
 
 def clean(text: str, limit: int = 300) -> str:
-    return one_line(_UNPRINTABLE.sub(" ", text), limit)
+    return one_line(printable(text), limit)
 
 
 def notices(news: News, stack: StackAnswer, pulls: Pulls) -> list[Notice]:
@@ -33,8 +30,8 @@ def incident_digest(all_alike: list[Notice]) -> Notice:
         events, headline = ["blocked"], f"An incident blocks merging, and holds up {stacks}."
         next_step, query = "Wait for it to end.", "blocker:incident"
     else:
-        events, headline = ["unblocked"], f"The incident is over, and no longer holds up {stacks}."
-        events += {"ready" for notice in all_alike if "ready" in notice.events}
+        headline = f"The incident is over, and no longer holds up {stacks}."
+        events = [e for e in ("unblocked", "ready") if any(e in n.events for n in all_alike)]
         next_step, query = None, "is:ready"
     more = [f"and {count - _LISTED} more"] if count > _LISTED else []
     return Notice(

@@ -3,6 +3,7 @@
 import gzip
 import os
 import tempfile
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from django.db.models import Max, Model
 from stackviz import __version__
 from stackviz.errors import UserError
 from stackviz.server import database
-from stackviz.stacks.models import Stack, StackRedirect
+from stackviz.stacks.models import Repository, Stack, StackRedirect
 
 _BATCH = 200
 
@@ -126,6 +127,10 @@ def _replace_tables(batches: Iterable[Rows]) -> int:
         _insert(models[rows.table], rows)
         count += len(rows.values)
     _reset_sequences(list(models.values()))
+    # A web process that still runs caches by id and version, and the ids now mean other rows.
+    unused = time.time_ns() // 1000
+    Repository.objects.update(version=unused, removal_version=unused)
+    Stack.objects.update(version=unused)
     return count
 
 

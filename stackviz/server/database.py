@@ -57,7 +57,10 @@ def _migration_lock() -> Iterator[None]:
         from filelock import FileLock
 
         # Also covers the first connection: SQLite does not wait its turn to switch to WAL.
-        with FileLock(f"{connection.settings_dict['NAME']}.lock"):
+        path = Path(connection.settings_dict["NAME"])
+        with FileLock(f"{path}.lock"):
+            if not path.exists():
+                path.touch(mode=0o600)  # DATABASE_URL may put it outside the private home
             yield
         return
     _connect_or_create()

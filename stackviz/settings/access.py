@@ -26,6 +26,11 @@ if SITE_URL and not _site:
     raise ImproperlyConfigured(
         "STACKVIZ_URL is not a site's address. Write it like https://stackviz.example.com."
     )
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if _site and not HOSTED and _site["host"] not in ALLOWED_HOSTS:
+    raise ImproperlyConfigured(
+        "STACKVIZ_URL names another machine, which needs GitHub sign-in. Set that up, or unset it."
+    )
 if HOSTED and not (OAUTH_CLIENT_ID and OAUTH_CLIENT_SECRET and SITE_URL):
     raise ImproperlyConfigured(
         "GitHub sign-in is half set up. Set STACKVIZ_URL, STACKVIZ_OAUTH_CLIENT_ID and "
@@ -57,7 +62,6 @@ SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
 SESSION_COOKIE_NAME = "stackviz_session"  # cookies ignore ports, and localhost runs other apps
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if HOSTED and _site:
     ALLOWED_HOSTS.append(_site["host"])
     CSRF_TRUSTED_ORIGINS = [SITE_URL]

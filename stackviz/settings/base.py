@@ -75,8 +75,8 @@ WHITENOISE_AUTOREFRESH = False
 
 # These loggers report each 404, bad Host header or outgoing request. What matters of that is
 # shown on the pages.
-_CHATTY = ["django.request", "waitress.queue", "gunicorn.access", "httpx", "httpcore", "urllib3"]
-_SILENT = ["django.security", "apprise"]
+_CHATTY = ["django.request", "waitress.queue", "gunicorn.access", "urllib3"]
+_SILENT = ["django.security", "httpx", "httpcore", "apprise"]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

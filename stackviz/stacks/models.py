@@ -68,7 +68,6 @@ class Stack(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="stacks")
     open = models.BooleanField(default=False)
     verdict = models.CharField(max_length=10)
-    author = models.CharField(max_length=100, default="")  # lower case
     size = models.IntegerField(default=0)  # open members
     activity_at = models.DateTimeField()
     waits_on = models.CharField(max_length=10, default="")
@@ -90,6 +89,18 @@ class Stack(models.Model):
                 name="stack_due",
             ),
         ]
+
+    @classmethod
+    def by_any_id(cls, stack_id: int, repositories: list[Repository]) -> "Stack | None":
+        """A stack of these repositories, by its id or by that of a stack that joined it."""
+        successor = StackRedirect.objects.filter(id=stack_id).values("stack")
+        stacks = cls.objects.all()
+        found = stacks.filter(id=stack_id).first() or stacks.filter(id__in=successor).first()
+        for repository in repositories:
+            if found and found.repository_id == repository.pk:
+                found.repository = repository
+                return found
+        return None
 
     @cached_property
     def answer(self) -> answers.StackAnswer:

@@ -1,6 +1,7 @@
 """Naming, finding and changing repositories."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
@@ -25,7 +26,8 @@ def parse_name(text: str) -> str:
     match = _NAME.fullmatch(text.strip())
     bare_with_extra = match and match.start("owner") == 0 and match["rest"] not in (None, "/")
     if not match or bare_with_extra or not match["repo"].strip("."):
-        raise UserError(f"{text[:200]!r} is not a repository. Write owner/name or its GitHub URL.")
+        shown = re.sub(r"//[^/]*@", "//", text[:200])  # a clone address can hold a token
+        raise UserError(f"{shown!r} is not a repository. Write owner/name or its GitHub URL.")
     return f"{match['owner']}/{match['repo']}"
 
 
@@ -35,6 +37,12 @@ def find(name: str) -> Repository | None:
     if found := Repository.objects.filter(key=key).first():
         return found
     return Repository.objects.filter(aliases__key=key, aliases__same=True).first()
+
+
+def worth_listing(repositories: Iterable[Repository]) -> list[Repository]:
+    """The demo never mixes with real data, so it is listed only while there is nothing else."""
+    known = [repository for repository in repositories if not repository.refused]
+    return [repository for repository in known if not repository.demo] or known
 
 
 def require(text: str) -> Repository:

@@ -12,7 +12,7 @@ from stackviz.stacks.neighbourhood import Row
 from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
 _STACK_FIELDS = [
-    "open", "verdict", "author", "size", "activity_at", "waits_on", "since", "look_again_at",
+    "open", "verdict", "size", "activity_at", "waits_on", "since", "look_again_at",
     "version", "answer_json",
 ]  # fmt: skip
 _PULL_FIELDS = ["stack", "position", "parent", "state", "memory_json", "answer_json"]
@@ -58,7 +58,6 @@ class Saver:
             repository=self.repository,
             open=size > 0,
             verdict=answer.verdict,
-            author=(answer.author or "").lower()[:100],
             size=size,
             activity_at=answer.activity_at or (before.activity_at if before else self.now),
             waits_on=waits_on,

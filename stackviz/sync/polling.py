@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-import msgspec
 from django.utils import timezone
 
 from stackviz.sources.github.errors import Unavailable
 from stackviz.sources.github.pulses import Entry
 from stackviz.sources.github.repository import LAST_CHANGED_FIRST, Poll, fetch_poll, list_pulls
 from stackviz.stacks import repositories
+from stackviz.stacks.encoding import to_json
 from stackviz.sync import history, naming, pulls
 from stackviz.sync.models import RepositorySync
 from stackviz.sync.requests import request_pulls
@@ -69,7 +69,7 @@ def _store_facts(session: Session, found: Poll) -> None:
     if found.default_branch:
         facts["default_branch"] = found.default_branch
     if found.incidents is not None:
-        facts["incidents_json"] = msgspec.json.encode(found.incidents).decode()
+        facts["incidents_json"] = to_json(found.incidents)
     if found.files:
         facts |= {"merge_rules": found.files.merge_rules, "merge_bot": found.files.merge_bot}
         if found.files.merge_rules != repository.merge_rules:

@@ -10,6 +10,7 @@ from stackviz.accounts import tasks, teams
 from stackviz.accounts.models import Person, Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.errors import UserError
+from stackviz.notify import channels
 from stackviz.stacks import repositories
 from tests.accounts.people import hosted, member, sign_in
 
@@ -76,3 +77,28 @@ def test_a_team_keeps_in_step_with_githubs_and_survives_a_failure(github):
             tasks.sweep()
             assert Team.objects.get().logins == ["cy"]
     assert "not visible" in Team.objects.get().sync_error
+
+
+@hosted()
+@pytest.mark.parametrize(
+    ("subscriber", "form", "status"),
+    [
+        ("root", {"name": "Core", "logins": "ann eve"}, 403),
+        ("bob", {"name": "Core", "logins": "ann eve"}, 302),
+        ("bob", {"delete": ""}, 403),
+    ],
+)
+def test_a_member_cannot_redirect_or_end_other_peoples_news(client, subscriber, form, status):
+    team = teams.save(Team(), "Core", ["ann"])
+    channel, _ = channels.add(member(subscriber), "https://hooks.slack.com/services/T/B/invented")
+    channels.subscribe(channel, team=team)
+    assert sign_in(client, member("eve")).post(f"/-/teams/{team.pk}", form).status_code == status
+
+
+@hosted(ALLOWED_LOGINS={"guest"})
+def test_a_github_teams_roster_is_for_its_organisation(client):
+    team = Team.objects.create(name="Hid", slug="hid", github_team="Acme/hid", logins=["insider"])
+    assert "insider" in sign_in(client, member("ann")).get("/-/teams").text
+    sign_in(client, member("guest", organisation=""))
+    assert "insider" not in client.get("/-/teams").text
+    assert client.get(f"/-/teams/{team.pk}").status_code == 404

@@ -14,7 +14,7 @@ from django.urls import path
 from stackviz.stacks.models import Stack
 
 _TABLE = engines["django"].from_string(
-    "<table>{% for row in rows %}<tr><td>{{ row.id }}</td><td>{{ row.author }}</td>"
+    "<table>{% for row in rows %}<tr><td>{{ row.id }}</td><td>{{ row.open }}</td>"
     "<td>{{ row.verdict }}</td><td>{{ row.size }}</td><td>{{ row.waits_on }}</td>"
     '<td>{{ row.activity_at|date:"Y-m-d H:i" }}</td></tr>{% endfor %}</table>'
 )
@@ -22,7 +22,7 @@ _TABLE = engines["django"].from_string(
 
 def floor_query(repository):
     newest = Stack.objects.filter(repository=repository, verdict="landed").order_by("-activity_at")
-    return newest.values("id", "author", "verdict", "size", "waits_on", "activity_at")[:100]
+    return newest.values("id", "open", "verdict", "size", "waits_on", "activity_at")[:100]
 
 
 def _floor_view(request, repository):

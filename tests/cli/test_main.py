@@ -81,3 +81,21 @@ def test_first_commands_at_once_share_one_database_and_later_ones_load_little(in
     loaded = set(re.findall(r"\| +([\w.]+)$", report, re.MULTILINE))
     assert "django.db" in loaded
     assert not loaded & {*HEAVY, "django.db.migrations.executor"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["subscribe", "--list", "https://hooks.example/hunter2"],
+        ["status", "https://x:hunter2@github.example/acme"],
+    ],
+)
+def test_a_refusal_does_not_repeat_a_secret(installation, arguments):
+    done = installation.run(*arguments, check=False)
+    assert done.returncode and "hunter2" not in done.stderr
+
+
+def test_a_database_outside_the_home_is_private_too(installation, tmp_path):
+    path = tmp_path / "elsewhere.sqlite3"
+    installation.run("status", DATABASE_URL=f"sqlite:///{path}")
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -117,7 +117,7 @@ def test_a_verdict_that_time_has_changed_is_current(repository, time_machine, co
     time_machine.move_to(NOON + timedelta(minutes=5))
     started = comment("pytorchmergebot", "### Merge started\nYour change will be merged", 1)
     save(repository, [pull(70, author="zed", comments=[started])])
-    stacks = repository.stacks.filter(author="zed")
+    stacks = repository.stacks.filter(terms__term="author:zed")
     assert stacks.get().verdict == "landing"
 
     time_machine.shift(timedelta(hours=8))

@@ -1,5 +1,7 @@
 import pytest
+from django.urls import reverse
 
+from stackviz.accounts.models import Person
 from stackviz.notify import channels
 from stackviz.notify.models import Channel, Message, Mute, Subscription, Watch
 from stackviz.stacks import repositories
@@ -102,3 +104,13 @@ def test_a_stack_is_watched_and_snoozed_from_its_page(admin, story):
     post(action="unwatch")
     post(length="week", note="x" * 141)
     assert not Mute.objects.exists() and not Watch.objects.exists()
+
+
+@hosted()
+def test_an_administrator_cannot_steer_a_shell_channel_to_what_they_may_not_read(client, db):
+    channel, _ = channels.add(Person.local(), "http://127.0.0.1:9/hook")
+    channels.subscribe(channel, repo="acme/secret")
+    page = sign_in(client, member("root")).get("/-/notifications").text
+    assert "127.0.0.1:9" in page and "acme/secret" not in page
+    widen = client.post(reverse("add-subscription", args=[channel.pk]), {"stacks": "all"})
+    assert (widen.status_code, channel.subscriptions.count()) == (404, 1)

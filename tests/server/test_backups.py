@@ -19,7 +19,15 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def everything():
     models = apps.get_models(include_auto_created=True)
-    return {model: list(model._base_manager.order_by("pk").values()) for model in models}
+    return {
+        model: list(model._base_manager.order_by("pk").values(*stored_columns(model)))
+        for model in models
+    }
+
+
+def stored_columns(model):
+    """Versions only key caches, and a restore moves them on."""
+    return [field.attname for field in model._meta.fields if not field.name.endswith("version")]
 
 
 @pytest.fixture
@@ -49,6 +57,20 @@ def test_a_restore_brings_back_every_row(backup):
         repository=repositories.ensure("acme/app"), activity_at=now, since=now
     )
     assert new.pk > StackRedirect.objects.aggregate(top=Max("pk"))["top"]
+
+
+def test_a_restore_leaves_no_cache_key_meaning_other_data(backup):
+    highest = Repository.objects.get().version
+    call_command("restore", str(backup), "--replace")
+    assert min(Stack.objects.values_list("version", flat=True)) > highest
+    assert Repository.objects.get().removal_version > highest
+
+
+def test_teams_alone_are_worth_asking_about(backup):
+    Repository.objects.all().delete()
+    Person.objects.all().delete()
+    with pytest.raises(CommandError, match="Add --replace"):
+        call_command("restore", str(backup))
 
 
 def test_a_bad_file_changes_nothing(backup, tmp_path):

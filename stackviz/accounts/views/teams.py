@@ -15,14 +15,15 @@ from stackviz.errors import UserError
 @require_http_methods(["GET", "HEAD", "POST"])
 def page(request: Request, id: int | None = None) -> HttpResponse:
     """The list of teams, over the form for a new one or for the one with this id."""
-    team = Team() if id is None else get_object_or_404(Team, pk=id)
+    listed = teams.visible(request.viewer)
+    team = Team() if id is None else get_object_or_404(Team, pk=id, pk__in=[t.pk for t in listed])
     values = {"name": team.name, "logins": " ".join(team.logins), "github_team": team.github_team}
-    context: dict[str, object] = {"editing": id, "values": values, "teams": Team.objects.all()}
+    context: dict[str, object] = {"editing": id, "values": values, "teams": listed}
     if request.method != "POST":
         return render(request, "accounts/teams.html", context)
     github_team = request.POST.get("github_team", "").strip()
-    if (team.github_team or github_team) and not request.viewer.is_admin:
-        context["error"] = "Only an administrator can change a team that follows GitHub's."
+    if not request.viewer.is_admin and (what := _reserved(request, team, github_team)):
+        context["error"] = f"Only an administrator can {what}."
         return render(request, "accounts/teams.html", context, status=403)
     try:
         _change(request, team, github_team)
@@ -30,6 +31,18 @@ def page(request: Request, id: int | None = None) -> HttpResponse:
         context |= {"error": error, "values": request.POST}
         return render(request, "accounts/teams.html", context, status=400)
     return redirect("teams")
+
+
+def _reserved(request: Request, team: Team, github_team: str) -> str | None:
+    if team.github_team or github_team:
+        return "change a team that follows GitHub's"
+    channels = [each.channel for each in team.subscription_set.all()] if team.pk else []
+    if "delete" in request.POST and any(each.owner != request.person for each in channels):
+        return "delete a team that other people subscribe to"
+    # Its members decide whose private stacks that channel hears of.
+    if any(each.is_shared and each.owner.is_admin for each in channels):
+        return "change a team that an administrator's shared channel subscribes to"
+    return None
 
 
 def _change(request: Request, team: Team, github_team: str) -> None:

@@ -8,7 +8,7 @@ from typing import IO, cast
 import msgspec
 from django.core.management.base import OutputWrapper
 
-from stackviz.web.reports.text import printable
+from stackviz.formats.text import printable
 
 # A line is a row of pieces, each bare or with the name of a tone, a verdict or a rich style.
 Line = Sequence[str | tuple[str, str]]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.cells import cell_len, set_cell_size
 
 from stackviz.cli.terminal.output import Line
+from stackviz.formats.text import printable
 from stackviz.rules.answers import Member, StackAnswer
-from stackviz.web.reports.text import printable
 
 _TITLE_WIDTH = 60
 _GLYPHS = {

@@ -1,6 +1,5 @@
 """One function for each kind of channel. Their errors never hold the channel's address."""
 
-import logging
 import re
 
 from django.utils.module_loading import import_string
@@ -17,10 +16,6 @@ _SENDERS = {
     "apprise": "others.send",
 }
 _MENTION = re.compile(r"@(?=[\w&])|<(?=[!@#])")
-
-# These would log the addresses that they are given.
-for _library in ("httpx", "httpcore", "apprise"):
-    logging.getLogger(_library).setLevel(logging.CRITICAL)
 
 
 class SendError(Exception):

@@ -104,7 +104,8 @@ def _test(request: Request, channel: Channel) -> None:
 @access.member
 @require_POST
 def add_subscription(request: Request, id: int) -> HttpResponse:
-    channel = get_object_or_404(_managed(request), pk=id)
+    # Not the shell's channels, which hear of repositories that this person may not read.
+    channel = get_object_or_404(Channel, pk=id, owner=request.person)
     form = SubscriptionForm(request.viewer, request.POST)
     if not form.is_valid():
         messages.error(request, "That team or repository is not here. Choose again.")
@@ -123,14 +124,14 @@ def add_subscription(request: Request, id: int) -> HttpResponse:
 @access.member
 @require_POST
 def change_subscription(request: Request, id: int) -> HttpResponse:
-    subscription = get_object_or_404(Subscription, pk=id, channel__in=_managed(request))
+    subscription = get_object_or_404(Subscription, pk=id, channel__owner=request.person)
     form = EventsForm(request.POST)
     if "remove" in request.POST:
         subscription.delete()
     elif form.is_valid():
         subscription.events = form.cleaned_data["events"]
         subscription.save(update_fields=["events"])
-        if "HX-Request" in request.headers:
+        if request.htmx:
             return HttpResponse(status=204)
     return redirect(f"{reverse('notifications')}#channel-{subscription.channel_id}")
 

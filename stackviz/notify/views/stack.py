@@ -1,14 +1,12 @@
 """The buttons on a stack: watch, mute and snooze."""
 
 from django.contrib import messages
-from django.db.models import Q
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from stackviz.accounts import access
 from stackviz.accounts.access import Request
+from stackviz.accounts.redirects import back
 from stackviz.notify import channels, mutes, wording
 from stackviz.notify.forms import MUTE_LENGTHS, MuteForm
 from stackviz.notify.models import Subscription
@@ -18,7 +16,7 @@ from stackviz.stacks.models import Stack
 @access.member
 @require_POST
 def change(request: Request, owner: str, repo: str, id: int) -> HttpResponse:
-    stack = request.repository.stacks.filter(Q(pk=id) | Q(redirects__id=id)).first()
+    stack = Stack.by_any_id(id, [request.repository])
     if not stack:
         raise Http404
     match request.POST.get("action", "mute"):
@@ -30,9 +28,7 @@ def change(request: Request, owner: str, repo: str, id: int) -> HttpResponse:
             _mute(request, stack)
         case "unmute":
             mutes.unmute(request.person, stack)
-    origin = request.headers.get("Referer", "")
-    ours = url_has_allowed_host_and_scheme(origin, request.get_host()) and "://" in origin
-    return redirect(origin if ours else f"/{request.repository.name}/stack/{stack.pk}")
+    return back(request, f"/{request.repository.name}/stack/{stack.pk}")
 
 
 def _watch(request: Request, stack: Stack) -> None:

@@ -40,7 +40,6 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('open', models.BooleanField(default=False)),
                 ('verdict', models.CharField(max_length=10)),
-                ('author', models.CharField(default='', max_length=100)),
                 ('size', models.IntegerField(default=0)),
                 ('activity_at', models.DateTimeField()),
                 ('waits_on', models.CharField(default='', max_length=10)),

@@ -11,6 +11,7 @@ from stackviz import __version__
 from stackviz.accounts.access import Request
 from stackviz.errors import UserError
 from stackviz.stacks import public, search
+from stackviz.stacks.models import Stack
 from stackviz.web.board.scope import scope_of
 
 MAX_LIMIT = 10_000
@@ -111,8 +112,7 @@ def list_stacks(
 )
 def get_stack(request: Request, owner: str, repo: str, stack_id: int) -> HttpResponse:
     """One stack. The id of a stack that joined another gives that other."""
-    stacks = request.repository.stacks
-    row = stacks.filter(pk=stack_id).first() or stacks.filter(redirects__id=stack_id).first()
+    row = Stack.by_any_id(stack_id, [request.repository])
     if not row:
         raise HttpError(404, f"{request.repository} has no stack {stack_id}.")
     return _json(public.stack(row, request.repository.name, _site(request)))
@@ -132,10 +132,7 @@ def get_pull(request: Request, owner: str, repo: str, number: int) -> HttpRespon
 
 
 def _query(request: Request, text: str) -> search.Query:
-    if not text:
-        return search.Query()
-    scope = scope_of(request)
-    return scope.parse(text)
+    return scope_of(request, "all").parse(text) if text else search.Query()
 
 
 def _site(request: HttpRequest) -> str:

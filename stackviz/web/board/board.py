@@ -16,8 +16,15 @@ from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 from stackviz.web.board import jump, listing, rows, suggest
 from stackviz.web.board.live import live
-from stackviz.web.board.pages import fetch_if_new
-from stackviz.web.board.scope import Scope, address, login_of, repositories_of, scope_of
+from stackviz.web.board.pages import fetch_and_show
+from stackviz.web.board.scope import (
+    Scope,
+    address,
+    login_of,
+    repositories_of,
+    scope_of,
+    whole_number,
+)
 from stackviz.web.board.stack import lookup, notes_in, stack_context
 
 SORT_LABELS = {
@@ -75,8 +82,9 @@ def _filter_text(request: Request) -> str:
 
 
 def _jump(request: Request, name: str, number: int) -> HttpResponse:
-    fetching = request.method == "POST" and fetch_if_new(request, name, number)
-    return redirect(f"/{name}/pull/{number}{'?fetching' if fetching else ''}")
+    if request.method == "POST":
+        return fetch_and_show(request, name, number)
+    return redirect(f"/{name}/pull/{number}")
 
 
 def _default_scope(request: Request, text: str) -> str:
@@ -94,11 +102,6 @@ def _key(repositories: list[Repository], subject: object) -> str:
     return f"board:{hashlib.blake2s(repr((versions, subject)).encode()).hexdigest()}"
 
 
-def _whole_number(request: Request, name: str) -> int:
-    text = request.GET.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 16 else 0
-
-
 def _results(
     request: Request, repositories: list[Repository], scope: Scope, text: str
 ) -> dict[str, Any]:
@@ -110,7 +113,7 @@ def _results(
         authors=None if scope.logins is None else tuple(scope.logins),
         me="" if text else scope.me,
         group=request.GET.get("group", ""),
-        page=_whole_number(request, "page") or 1,
+        page=whole_number(request, "page") or 1,
     )
     key = _key(repositories, selection)
     if (listed := cache.get(key)) is None:
@@ -140,7 +143,7 @@ def _opened(
     request: Request, repositories: list[Repository], lines: dict[int, SafeString]
 ) -> dict[str, Any]:
     """The stack that is open. It stays in view even if it no longer matches."""
-    stack_id = _whole_number(request, "stack")
+    stack_id = whole_number(request, "stack")
     stack = lookup(request, stack_id) if stack_id else None
     if not stack:
         return {}

@@ -1,7 +1,6 @@
 """Pages that keep themselves current: they poll with a stamp, and get 204 while it holds."""
 
 import hashlib
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -11,6 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpResponse
 from django.utils import timezone
+from django_htmx.http import trigger_client_event
 
 from stackviz.accounts.access import Request
 from stackviz.notify.inbox import unread_count
@@ -29,7 +29,9 @@ class Pulse:
 
     @classmethod
     def of(cls, request: Request) -> "Pulse":
-        return cls(repositories_of(request), unread_count(request.viewer), heartbeat.warning())
+        viewer = request.viewer
+        stopped = heartbeat.warning() if viewer.signed_in or not settings.HOSTED else ""
+        return cls(repositories_of(request), unread_count(viewer), stopped)
 
     @property
     def stamp(self) -> str:
@@ -63,8 +65,7 @@ def live(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             pulse = Pulse.of(request)
             if request.GET["v"] == pulse.stamp:
                 synced_at = pulse.synced_at and pulse.synced_at.isoformat(timespec="seconds")
-                trigger = json.dumps({"synced": {"at": synced_at}})
-                return HttpResponse(status=204, headers={"HX-Trigger": trigger})
+                return trigger_client_event(HttpResponse(status=204), "synced", {"at": synced_at})
         request.live = True  # type: ignore[attr-defined]
         return view(request, **kwargs)
 

@@ -6,12 +6,12 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.common import no_append_slash
 from django.views.decorators.http import require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from stackviz.accounts.access import Request, member, reader
+from stackviz.accounts.redirects import back
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync import requests
@@ -42,7 +42,7 @@ def pull(request: Request, number: int, **_: str) -> HttpResponse:
     row.stack.repository = repository
     context = stack_context(request, row.stack, number)
     context["pane"].pull = row.answer
-    pane_only = "HX-Request" in request.headers and request.headers.get("HX-Target") != "page"
+    pane_only = request.htmx and request.htmx.target != "page"
     template = "pull/pane.html" if pane_only else "stack/stack.html"
     return render(request, template, context)
 
@@ -61,15 +61,15 @@ def _not_stored(request: Request, number: int) -> HttpResponse:
     return render(request, "pull/not_stored.html", context, status=202 if fetching else 404)
 
 
-def fetch_if_new(request: Request, name: str, number: int) -> bool:
-    """Ask the sync for a PR that it has not brought yet."""
-    repository = repositories.find(name)
+def fetch_and_show(request: Request, name: str, number: int) -> HttpResponse:
+    """Go to a PR, first asking the sync for it if it has not brought it yet."""
+    repository, url = repositories.find(name), f"/{name}/pull/{number}"
     if not (repository and repository.followed and request.viewer.can_read(repository)):
-        return False
+        return redirect(url)
     if repository.pulls.filter(number=number).exclude(state="unknown").exists():
-        return False
+        return redirect(url)
     requests.request_pulls(repository, [number])
-    return True
+    return redirect(f"{url}?fetching")
 
 
 @member
@@ -77,9 +77,7 @@ def fetch_if_new(request: Request, name: str, number: int) -> bool:
 def fetch(request: Request, number: int, **_: str) -> HttpResponse:
     if not 0 < number <= requests.MAX_NUMBER:
         raise Http404
-    name = request.repository.name
-    fetching = fetch_if_new(request, name, number)
-    return redirect(f"/{name}/pull/{number}{'?fetching' if fetching else ''}")
+    return fetch_and_show(request, request.repository.name, number)
 
 
 @member
@@ -89,10 +87,7 @@ def refresh(request: Request, stack_id: int, **_: str) -> HttpResponse:
     if request.repository.followed:
         requests.request_pulls(request.repository, [each.number for each in found.answer.pulls])
         messages.info(request, "Asking GitHub about this stack. Any change will show by itself.")
-    back = request.headers.get("Referer")
-    if back and url_has_allowed_host_and_scheme(back, request.get_host()):
-        return redirect(back)
-    return redirect(f"/{request.repository.name}/stack/{found.pk}")
+    return back(request, f"/{request.repository.name}/stack/{found.pk}")
 
 
 @reader

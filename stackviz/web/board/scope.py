@@ -8,6 +8,7 @@ from stackviz.accounts.models import Team
 from stackviz.errors import UserError
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
+from stackviz.stacks.repositories import worth_listing
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,7 @@ class Scope:
     error: str = ""
 
     def team_logins(self, name: str) -> list[str] | None:
-        team = teams.find(name, self.teams)
-        return team.logins if team else None
+        return teams.logins_of(name, self.teams)
 
     def parse(self, text: str) -> search.Query:
         """Read a filter as this viewer means it."""
@@ -39,11 +39,10 @@ class Scope:
 
 
 def repositories_of(request: Request) -> list[Repository]:
-    """The repository in the address, or else all. The demo never mixes with real data."""
+    """The repository in the address, or else all."""
     if hasattr(request, "repository"):
         return [request.repository]
-    readable = request.viewer.repositories()
-    return [repository for repository in readable if not repository.demo] or readable
+    return worth_listing(request.viewer.repositories())
 
 
 def login_of(request: Request) -> str:
@@ -68,6 +67,12 @@ def scope_of(request: Request, key: str | None = None) -> Scope:
     if key not in choices:
         key = "all"
     return Scope(key, *choices[key], tabs, me, visible)
+
+
+def whole_number(request: Request, name: str) -> int:
+    """A query parameter, or 0 where it is absent or no number."""
+    text = request.GET.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 16 else 0
 
 
 def address(request: Request, **changes: str | int | None) -> str:

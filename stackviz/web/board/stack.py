@@ -5,13 +5,12 @@ from functools import partial
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import Q
 from django.http import Http404
 
 from stackviz.accounts.access import Request
 from stackviz.notify import mutes
 from stackviz.rules.answers import StackAnswer
-from stackviz.stacks.models import Repository, Stack, StackRedirect
+from stackviz.stacks.models import Repository, Stack
 from stackviz.web.board import rail
 from stackviz.web.board.pane import Pane
 from stackviz.web.board.scope import repositories_of
@@ -20,15 +19,7 @@ _VIEWS = {"Stack": "", "Graph": "/graph", "Timeline": "/timeline"}
 
 
 def lookup(request: Request, stack_id: int) -> Stack | None:
-    """A stack that the viewer may read, by its id or by that of a stack that joined it."""
-    successor = StackRedirect.objects.filter(id=stack_id).values("stack")
-    for wanted in (Q(id=stack_id), Q(id__in=successor)):
-        for stack in Stack.objects.filter(wanted):
-            for repository in repositories_of(request):
-                if repository.pk == stack.repository_id:
-                    stack.repository = repository
-                    return stack
-    return None
+    return Stack.by_any_id(stack_id, repositories_of(request))
 
 
 def find_stack(request: Request, stack_id: int) -> Stack:
@@ -63,12 +54,9 @@ def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
     key = f"notes:{repository.pk}:{repository.version}"
     if (notes := cache.get(key)) is None:
         notes = defaultdict(list)
-        noted = mutes.active().exclude(note="").order_by("pk")
-        for stack_id, by, note, owner in noted.values_list(
-            "stack", "by", "note", "stack__repository"
-        ):
-            if owner == repository.pk:
-                notes[stack_id].append((by, note))
+        noted = mutes.active().filter(stack__repository=repository).exclude(note="")
+        for stack_id, by, note in noted.order_by("pk").values_list("stack", "by", "note"):
+            notes[stack_id].append((by, note))
         cache.set(key, notes)
     return notes
 

@@ -11,9 +11,8 @@ import graphviz
 import pygraphviz
 from django.conf import settings
 
-from stackviz.formats.text import one_line
+from stackviz.formats.text import one_line, printable
 from stackviz.rules.answers import Member, PullAnswer, StackAnswer
-from stackviz.web.reports.text import printable
 from stackviz.web.templatetags.ui import LOOKS
 
 # Graphviz keeps global state, and aborts the process when two threads use it.

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
+from stackviz.formats.text import printable
 from stackviz.rules.answers import StackAnswer
 from stackviz.stacks.models import Stack
 from stackviz.web.board.listing import LABELS
-from stackviz.web.reports.text import printable
 from stackviz.web.templatetags.ui import LOOKS, duration
 
 # Square brackets are common in titles, and harmless unless a link's target follows them.

@@ -1,17 +1,6 @@
-"""Wording and cleaning shared by drawings, Markdown and the terminal."""
-
-import re
+"""Wording shared by drawings, Markdown and the terminal."""
 
 from stackviz.rules.answers import Event
-
-# Controls, line breaks, direction overrides, and what XML forbids.
-_UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
-)
-
-
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def numbers(pulls: list[int]) -> str:

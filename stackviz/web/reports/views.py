@@ -20,7 +20,7 @@ from stackviz.rules.answers import PullAnswer
 from stackviz.stacks import public, search
 from stackviz.stacks.models import Stack
 from stackviz.web.board.live import live
-from stackviz.web.board.scope import Scope, address, scope_of
+from stackviz.web.board.scope import Scope, address, scope_of, whole_number
 from stackviz.web.board.stack import find_stack, stack_context
 from stackviz.web.reports import activity, charts, drawing, failures, markdown, timeline, waits
 
@@ -30,7 +30,7 @@ _CACHE_SECONDS = 120  # ages and weeks move on without a new version
 @require_safe
 @live
 def activity_page(request: Request, **_: str) -> HttpResponse:
-    scope, offset = scope_of(request), _offset(request)
+    scope, offset = scope_of(request), whole_number(request, "page")
     only_reverts = request.GET.get("show") == "reverts"
 
     def body() -> dict[str, Any]:
@@ -52,7 +52,7 @@ def activity_page(request: Request, **_: str) -> HttpResponse:
 @live
 def failures_page(request: Request, **_: str) -> HttpResponse:
     """`?cause=KEY` lists the stacks of one cause, and `?cause=generic` the unexplained ones."""
-    scope, offset = scope_of(request), _offset(request)
+    scope, offset = scope_of(request), whole_number(request, "page")
     key = "".join(filter(str.isprintable, request.GET.get("cause", "")))
     stacks = None if scope.logins is None or scope.error else _stacks(request, scope)
     found = failures.hits(request.repository, stacks)
@@ -176,7 +176,7 @@ def _report(
     subject = (
         repository.pk,
         address(request),
-        _offset(request),
+        whole_number(request, "page"),
         scope.key,
         scope.label,
         scope.logins,
@@ -208,14 +208,9 @@ def _stacks(request: Request, scope: Scope, text: str = "") -> QuerySet[Stack]:
     return search.stacks([request.repository], query)
 
 
-def _offset(request: Request) -> int:
-    text = request.GET.get("page", "")
-    return int(text) if text.isdecimal() and len(text) < 10 else 0
-
-
 def _pager(request: Request, following: int | None) -> dict[str, Any]:
     return {
-        "first_url": address(request) if _offset(request) else None,
+        "first_url": address(request) if whole_number(request, "page") else None,
         "next_url": address(request, page=following) if following else None,
     }
 

@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from stackviz.cli.base import ProductCommand
 from stackviz.errors import UserError
+from stackviz.formats.text import printable
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.files import Problem, read_paths
 from stackviz.stacks import repositories, store
 from stackviz.stacks.models import Repository
 from stackviz.stacks.rebuild import rebuild_due
-from stackviz.web.reports.text import printable
 
 
 class Command(ProductCommand):

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from stackviz.accounts.models import Person
+from stackviz.accounts.models import Person, Team
 from stackviz.cli.base import ProductCommand
 from stackviz.errors import UserError
 from stackviz.notify.models import Channel
@@ -19,7 +19,7 @@ class Command(ProductCommand):
         parser.add_argument("--replace", action="store_true", help="discard what is stored now")
 
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
-        in_use = any(model.objects.exists() for model in (Repository, Person, Channel))
+        in_use = any(model.objects.exists() for model in (Repository, Person, Team, Channel))
         if in_use and not replace:
             raise UserError("The database is not empty. Add --replace to discard what it holds.")
         self.stdout.write(f"Restored {backups.restore(file):,} rows from {file}.")

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.core.management import CommandParser
 from django.utils import timezone
 
 from stackviz.accounts import address, teams
-from stackviz.accounts.models import Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.cli.base import ProductCommand
 from stackviz.cli.due import catch_up
@@ -49,18 +49,12 @@ class Command(ProductCommand):
 
 
 def _everything() -> list[Repository]:
-    """The demo is listed only while there is nothing real."""
-    stored = [each for each in Repository.objects.order_by("key") if not each.refused]
-    return [repository for repository in stored if not repository.demo] or stored
+    return repositories.worth_listing(Repository.objects.order_by("key"))
 
 
 def _query(text: str, chosen: list[Repository]) -> search.Query:
     demo = next((repository for repository in chosen if repository.demo), None)
-
-    def team_logins(name: str) -> list[str] | None:
-        team = teams.find(name, teams.visible(Viewer(), demo) if demo else Team.objects.all())
-        return team.logins if team else None
-
+    team_logins = partial(teams.logins_of, among=teams.visible(Viewer(), demo) if demo else None)
     return search.parse(text, me=Viewer().login_in(demo), team_logins=team_logins)
 
 
