@@ -125,7 +125,8 @@ def _reconcile(
     # A saved list of checks can be partial, so only a job that it shows as mended is dropped.
     mended = jobs.all_spellings([*(checks.passed or []), *(checks.running or []), *checks.skipped])
     for job in reported:
-        absent = checks.passed is not None and job.name not in mended
+        held = job.category == "awaiting_approval"  # it has no run, so no count includes it
+        absent = (checks.passed is not None or held) and job.name not in mended
         if job.category == "above" or (
             job.name not in matched and (absent or job.category in _NO_CHECK_RUN)
         ):

@@ -119,7 +119,7 @@ def _ruling(verdict: Verdict, summary: str, blocker: Blocker) -> Ruling:
 def _blocked(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Ruling:
     root = blockers[0]
     summary = f"#{root.pull} {root.text}"
-    if root.holds_up and root.kind != "incident":
+    if root.holds_up and root.kind != "incident" and tree.nodes[root.pull] not in landable:
         summary += f" and holds up {_the_pulls(root.holds_up)} above it"
         if root.kind == "ci_failure":
             summary += f", which {'includes' if root.holds_up == 1 else 'include'} its change"

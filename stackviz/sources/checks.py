@@ -29,6 +29,7 @@ class Run(Record, kw_only=True):
 
     name: str
     workflow: str | None = None
+    trigger: str = ""  # a workflow runs apart for each event, such as `push` and `pull_request`
     status: str | None = None
     conclusion: str | None = None
     id: int | None = None
@@ -54,12 +55,14 @@ class Run(Record, kw_only=True):
 
 def summarize_checks(sha: str | None, runs: Iterable[Run]) -> Checks:
     """Keep the latest attempt of each job. A result that we do not know counts as running."""
-    latest: dict[str, Run] = {}
+    latest: dict[tuple[str, str], Run] = {}
     for run in _without_superseded_workflows(list(runs)):
-        if run.full_name not in latest or _replaces(run, latest[run.full_name]):
-            latest[run.full_name] = run
+        key = run.full_name, run.trigger
+        if key not in latest or _replaces(run, latest[key]):
+            latest[key] = run
+    gravest = {run.full_name: run for run in sorted(latest.values(), key=_gravity)}
     passed, failed, running, skipped, summary = [], [], [], [], None
-    for name, run in latest.items():
+    for name, run in gravest.items():
         if run.name == DRCI_CHECK:
             summary = run.summary
         elif run.result == "SUCCESS":
@@ -83,15 +86,22 @@ def summarize_checks(sha: str | None, runs: Iterable[Run]) -> Checks:
     )
 
 
+def _gravity(run: Run) -> int:
+    """Which event's run speaks for a job. A cancelled one says less than one that finished."""
+    if run.result in _SKIPPED:
+        return 0
+    return {"CANCELLED": 1, "SUCCESS": 2}.get(run.result, 4 if run.result in _FAILURES else 3)
+
+
 def _without_superseded_workflows(runs: list[Run]) -> list[Run]:
     """Drop a cancelled workflow run that a newer one replaced: its jobs can have other names."""
-    keys = [(run.workflow, _id_in(_WORKFLOW_RUN_ID, run.url) or 0) for run in runs]
-    newest: dict[str | None, int] = defaultdict(int)
+    keys = [((run.workflow, run.trigger), _id_in(_WORKFLOW_RUN_ID, run.url) or 0) for run in runs]
+    newest: dict[tuple[str | None, str], int] = defaultdict(int)
     cancelled = set()
     for run, (workflow, run_id) in zip(runs, keys, strict=True):
         if run.result != "SKIPPED":
             newest[workflow] = max(newest[workflow], run_id)
-        if run.result == "CANCELLED" and workflow and run_id:
+        if run.result == "CANCELLED" and run.workflow and run_id:
             cancelled.add((workflow, run_id))
     superseded = {(workflow, run_id) for workflow, run_id in cancelled if run_id < newest[workflow]}
     return [run for run, key in zip(runs, keys, strict=True) if key not in superseded]

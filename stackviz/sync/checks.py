@@ -26,7 +26,9 @@ def reported_in_full(snapshot: PullSnapshot, tally: Tally) -> bool:
     report = drci_report(snapshot)
     if not (report and report.understood and same_commit(report.sha, snapshot.head_sha)):
         return False
-    here = [job for job in report.jobs if job.category not in ("above", "crcr")]
+    here = [
+        job for job in report.jobs if job.category not in ("above", "crcr", "awaiting_approval")
+    ]
     return len(here) == tally.checks.failed_count
 
 

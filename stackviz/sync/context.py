@@ -24,8 +24,9 @@ def fetch_due(session: Session, only: Q) -> bool:
         return False
     numbers = list(quiet)
     answers = _open_members(session, numbers)
-    ruled = _approved_and_under(answers) if session.repository.merge_rules else set()
-    named = _near_failures(answers) | ruled
+    approved = _approved_and_under(answers)
+    ruled = approved if session.repository.merge_rules else set()
+    named = _near_failures(answers) | approved
     rows = {row.number: row for row in session.rows.filter(number__in=named, open=True)}
     unlisted = {n: row.head_sha for n, row in rows.items() if not row.listed_at}
     unread = {n: r.head_sha for n, r in rows.items() if n in ruled and r.files_sha != r.head_sha}

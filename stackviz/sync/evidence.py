@@ -18,7 +18,7 @@ from stackviz.sources.github.runs import fetch_commit_checks, fetch_excerpt
 from stackviz.stacks import trunk
 from stackviz.stacks.models import PullRequest
 from stackviz.sync.checks import drci_report
-from stackviz.sync.session import RETRY_LATER, Session
+from stackviz.sync.session import RETRY_LATER, Session, polls
 
 _BATCH = 100
 _LOGS_A_STEP = 6
@@ -55,7 +55,8 @@ def _gather(session: Session, pull: PullRequest, quiet: bool) -> datetime | None
         if not error.rest_only:
             raise
         return error.until
-    return timezone.now() + RETRY_LATER
+    # News should not settle on a failure that its logs would have excused.
+    return timezone.now() + (RETRY_LATER if quiet else polls(1))
 
 
 def _explain_failures(

@@ -75,11 +75,13 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
 
 
 def _is_old_news(session: Session, row: PullSync, details: Details | None) -> bool:
-    """Met only now, and finished before the repository was first followed."""
-    if row.fetched_at or not (details and details.pulse and session.state.began_at):
-        return not row.fetched_at
-    entry = details.pulse.entry
-    return not entry.open and entry.updated_at <= session.state.began_at
+    """Read whole only now, though it has not changed since the repository was first followed."""
+    updated_at, began_at = details and details.snapshot.updated_at, session.state.began_at
+    return _is_unmet(row) and not (updated_at and began_at and updated_at > began_at)
+
+
+def _is_unmet(row: PullSync) -> bool:
+    return row.quiet and (row.incomplete or not row.fetched_at)
 
 
 def _note_details(session: Session, row: PullSync, details: Details, now: datetime) -> None:
@@ -174,10 +176,11 @@ def take_pulses(
     snapshots = [PullSnapshot(number=n, observed_at=now, checks=new) for n, new in found.items()]
     with transaction.atomic():
         repositories.lock(session.repository)
-        changed = session.save(snapshots, quiet=set())
+        unmet = {row.number for row in rows if _is_unmet(row)}
+        changed = session.save(snapshots, quiet=unmet)
         for row in rows:
             row.pulsed_at = began_at
             if row.number in changed:
-                _note_change(session, row, began_at, news=True)
+                _note_change(session, row, began_at, news=row.number not in unmet)
         _store_rows(session, rows, began_at)
         request_pulls(session.repository, outdated)

@@ -34,6 +34,7 @@ class _Part(msgspec.Struct):
     full_name: str = ""
     number: int = 0
     head_sha: str = ""
+    conclusion: str | None = None
     pull_request: dict[str, Any] | None = None
 
 
@@ -111,6 +112,8 @@ def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
         # A fork's checks name no PR, so they are matched by commit.
         rows = PullSync.objects.filter(repository=repository, open__in=[True], head_sha=sha)
         _bring_forward(rows, "pulse_at", at, now)
+        if payload.check_run and payload.check_run.conclusion == "failure":
+            rows.update(tally="")  # a re-run that fails anew leaves the counts as they were
     elif ghstack_role(branch) == "orig":
         head = branch.removesuffix("orig") + "head"
         pulls = repository.pulls.filter(head_ref=head, state="open")

@@ -142,8 +142,13 @@ class Graph:
         return event | {"actor": user(event.get("actor")), "closer": closer}
 
     def rollup(self, checks):
-        if not checks:
+        """A check marked `unstarted` stands for a workflow that has a suite and no runs."""
+        unstarted = [check for check in checks or [] if check.get("unstarted")]
+        if not (checks := [check for check in checks or [] if not check.get("unstarted")]):
             return None
+        suites = connection(
+            unstarted, lambda c: self.context(c)["checkSuite"] | {"conclusion": c["conclusion"]}
+        )
         runs = Counter(c["conclusion"] or c["status"] for c in checks if "context" not in c)
         statuses = Counter(c["state"] for c in checks if "context" in c)
         states = runs + statuses
@@ -158,7 +163,7 @@ class Graph:
         failed = states.keys() & {"FAILURE", "ERROR", "CANCELLED", "TIMED_OUT"}
         running = states.keys() & {"IN_PROGRESS", "QUEUED", "PENDING"}
         state = "FAILURE" if failed else "PENDING" if running else "SUCCESS"
-        return {"state": state, "contexts": contexts}
+        return {"state": state, "contexts": contexts, "commit": {"checkSuites": suites}}
 
     def context(self, check):
         if "context" in check:

@@ -60,6 +60,12 @@ def test_checks_say_what_fails_and_drci_says_which_kind():
     assert found.failures[0].excerpt == ERROR
 
 
+def test_a_held_workflow_blocks_though_no_count_includes_it():
+    summary = json.dumps({"AWAITING_APPROVAL": [{"name": "pull"}]})
+    found = ci(checks=Checks(sha=None, passed_count=34, drci_summary=summary))
+    assert (found.state, categories(found)) == ("failing", ["awaiting_approval"])
+
+
 def test_the_check_runs_json_is_preferred_to_the_comment():
     summary = json.dumps({"FAILED": [], "FLAKY": [{"name": TEST, "conclusion": "failure"}]})
     found = ci(

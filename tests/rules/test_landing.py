@@ -200,3 +200,9 @@ def test_a_pr_that_ran_no_test_never_lands(untested):
 def test_a_merge_that_would_not_reach_a_trunk_is_not_offered(head, base):
     found = judge(pull(2, body="", head_ref=head, base_ref=base)).stack
     assert found.summary == f"#2 would merge into “{base}”, which is not a trunk."
+
+
+def test_a_blocker_that_the_merge_would_carry_holds_up_nothing():
+    objected = {"reviews": [review(), review("bo", "CHANGES_REQUESTED")]}
+    summary = two(1, objected, **BOT).stack.summary
+    assert summary == "#1 and #2 can land; #1 has changes requested by bo."

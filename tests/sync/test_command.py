@@ -118,6 +118,42 @@ def test_superseded_workflow_runs_are_dropped(repo):
     assert (pull(1).answer.ci.state, pull(1).snapshot.checks.passed) == ("passing", ["pull / test"])
 
 
+@pytest.mark.parametrize(
+    ("on_pull_request", "state"),
+    [("FAILURE", "failing"), (None, "pending"), ("CANCELLED", "passing")],
+)
+def test_a_pass_on_push_does_not_hide_the_pull_requests_run(repo, on_pull_request, state):
+    runs = [check("CI / test", on_pull_request), check("CI / test", run=2, event="push")]
+    repo.open(1, statusCheckRollup=runs)
+    sync()
+    assert pull(1).answer.ci.state == state
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "later", "categories"),
+    [
+        ("STARTUP_FAILURE", [], ["new"]),
+        ("ACTION_REQUIRED", [], ["awaiting_approval"]),
+        ("STARTUP_FAILURE", [check("CI / test", run=3)], []),
+    ],
+)
+def test_a_workflow_that_never_started_is_a_failure(repo, conclusion, later, categories):
+    held = check("CI / test", conclusion, run=2, unstarted=True)
+    repo.open(1, statusCheckRollup=[check("Lint / ruff"), held, *later])
+    sync()
+    assert [failure.category for failure in pull(1).answer.ci.failures] == categories
+
+
+def test_what_a_first_sync_missed_is_no_news_later(github, repo, news):
+    repo.clock = datetime(2026, 1, 1, tzinfo=UTC)
+    repo.open(1, statusCheckRollup=[check("CI / test", "FAILURE")])
+    github.broken_fields = {"statusCheckRollup"}
+    sync()
+    github.broken_fields = set()
+    sync()
+    assert (pull(1).stack.verdict, news) == ("blocked", [])
+
+
 def test_checks_are_listed_only_where_names_matter(repo):
     repo.open_stack([1, 2, 3, 4], checks=lambda: [check(f"pull / test {n}") for n in range(30)])
     repo.pulls[2]["statusCheckRollup"][0]["conclusion"] = "FAILURE"
@@ -165,7 +201,15 @@ def test_rules_teams_incidents_and_files(github, repo):
 
 
 def test_optional_fields_never_fail_a_sync(github, repo):
-    github.broken_fields = {"issues", "object", "viewer", "search", "refs", "baseRefOid"}
+    github.broken_fields = {
+        "issues",
+        "object",
+        "viewer",
+        "search",
+        "refs",
+        "baseRefOid",
+        "checkSuites",
+    }
     repo.open_stack([1, 2])
     repo.open(3, statusCheckRollup=[check("pull / test", "FAILURE")])
     sync()

@@ -92,3 +92,13 @@ def test_a_storm_of_check_events_costs_two_requests(post, github, synced):
     sweep_after(4)
     assert github.operations == ["Pulse", "Runs"]
     assert [pull(number).answer.ci.state for number in (1, 2)] == ["pending", "pending"]
+
+
+def test_a_rerun_that_fails_anew_is_read_though_the_counts_stand(post, synced):
+    event = {"head_sha": synced.pulls[1]["headRefOid"], "conclusion": "failure"}
+    for seconds in (4, 8):
+        attempt = check("pull / test", "FAILURE")
+        synced.set_checks(1, [attempt])
+        post(*delivery(synced, "check_run", check_run=event))
+        sweep_after(seconds)
+        assert [failure.id for failure in pull(1).answer.ci.failures] == [attempt["databaseId"]]

@@ -108,13 +108,14 @@ MORE = Batch("More", 20)
 FILES = Batch("Files", 50)
 ANCESTRY = Batch("Ancestry", 80)
 DEEP_ANCESTRY = Batch("DeepAncestry", 40)
+_WORKFLOW_RUN = "workflowRun { databaseId event workflow { id name } }"
 RUNS = Batch(
     "Runs",
     25,
     f"""fragment Runs on StatusCheckRollupContextConnection {{ {_PAGE} nodes {{ __typename
       ... on StatusContext {{ context state targetUrl }}
       ... on CheckRun {{ databaseId name status conclusion startedAt completedAt detailsUrl summary
-        checkSuite {{ workflowRun {{ databaseId event workflow {{ id name }} }} }} }} }} }}""",
+        checkSuite {{ {_WORKFLOW_RUN} }} }} }} }}""",
 )
 
 
@@ -127,7 +128,10 @@ def pull_files(number: int, after: str | None) -> str:
 
 
 def _runs(after: str | None) -> str:
-    return f"statusCheckRollup {{ contexts({_first(after)}) {{ ...Runs }} }}"
+    # A workflow that could not start has a suite, and no run in the rollup.
+    suites = f"commit {{ checkSuites(last: 100) {{ nodes {{ conclusion {_WORKFLOW_RUN} }} }} }}"
+    return f"""statusCheckRollup {{ contexts({_first(after)}) {{ ...Runs }}
+      {"" if after else suites} }}"""
 
 
 def pull_runs(number: int, after: str | None) -> str:

@@ -33,14 +33,38 @@ def fetch_commit_checks(remote: Remote, sha: str) -> Checks | None:
 
 
 def _checks(sha: str, pages: list[Part]) -> Checks | None:
-    if any(page.damaged for page in pages):
+    if any(map(_lost_runs, pages)):
         return None
     if (contexts := joined(pages, *_CONTEXTS)) is not None:
+        contexts += _unstarted(pages[0], contexts)
         return summarize_checks(sha, map(_run, _without_superseded(contexts)))
     if any(page.has_error("FORBIDDEN") for page in pages):
         return Checks(sha=sha, unavailable=True)
     none_ran = (pages[0].value or {}).get("statusCheckRollup", ...) is None
     return summarize_checks(sha, []) if none_ran else None
+
+
+def _lost_runs(page: Part) -> bool:
+    """The suites are worth asking for again, but not worth doing without the runs."""
+    only_suites = page.errors and all("commit" in error["path"] for error in page.errors)
+    return page.damaged and not only_suites
+
+
+def _unstarted(page: Part, contexts: list[Json]) -> list[Json]:
+    """A stand-in run for each workflow that failed at startup or waits for approval."""
+    started = {dig(context, "checkSuite", "workflowRun", "databaseId") for context in contexts}
+    return [
+        {
+            "__typename": "CheckSuite",
+            "name": run["workflow"]["name"],
+            "conclusion": suite["conclusion"],
+            "checkSuite": suite,
+        }
+        for suite in dig(page.value, "statusCheckRollup", "commit", "checkSuites", "nodes") or []
+        if dig(suite, "conclusion") in ("STARTUP_FAILURE", "ACTION_REQUIRED")
+        and (run := suite.get("workflowRun"))
+        and run.get("databaseId") not in started
+    ]
 
 
 def _without_superseded(contexts: list[Json]) -> list[Json]:
@@ -65,9 +89,13 @@ def _without_superseded(contexts: list[Json]) -> list[Json]:
 def _run(node: Json) -> Run:
     if node["__typename"] == "StatusContext":
         return Run(name=node["context"], conclusion=node["state"], url=node.get("targetUrl"))
+    if node["__typename"] == "CheckSuite":
+        return Run(name=node["name"], conclusion=node["conclusion"])
+    workflow_run = dig(node, "checkSuite", "workflowRun") or {}
     return Run(
         name=node["name"],
-        workflow=dig(node, "checkSuite", "workflowRun", "workflow", "name"),
+        workflow=dig(workflow_run, "workflow", "name"),
+        trigger=workflow_run.get("event", ""),
         status=node["status"],
         conclusion=node.get("conclusion"),
         id=node.get("databaseId"),
