@@ -197,8 +197,9 @@ def _doubt(
         return "No checks ran on this commit, or they have expired."
     if checks.failed is None and checks.failed_count > len(ci.failures):
         return f"{words.count(checks.failed_count, 'check')} failed, and not all are listed yet."
-    if checks.passed is not None and all(map(jobs.is_about_the_pull, checks.passed)):
-        return "No check that tests code has passed on this commit."
+    finished = [*(checks.passed or []), *(check.name for check in checks.failed or [])]
+    if checks.passed is not None and all(map(jobs.is_about_the_pull, finished)):
+        return "No check that tests code has run on this commit."
     if missing := missing_mandatory_checks(facts, repository):
         return f"Mandatory checks have not run: {words.listing(missing)}."
     return None

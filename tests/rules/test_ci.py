@@ -104,6 +104,11 @@ def test_without_drci_only_the_same_real_error_is_broken_trunk(here, trunk, cate
     assert categories(found) == [category]
 
 
+def test_a_lone_check_that_the_trunk_fails_too_does_not_hold_a_pr_back():
+    lone = checks({TEST: ERROR}, passed=[])
+    assert ci(checks=lone, trunk_checks=lone).state == "passing"
+
+
 def test_passing_needs_every_mandatory_check():
     rule = MergeRule(name="all", patterns=["*"], approved_by=[], mandatory_checks=["Lint", "pull"])
     found = judge(pull(1, checks=checks(passed=PASSING[:2])), merge_rules=[rule])[1].ci
