@@ -54,9 +54,11 @@ def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
     key = f"notes:{repository.pk}:{repository.version}"
     if (notes := cache.get(key)) is None:
         notes = defaultdict(list)
-        noted = mutes.active().filter(stack__repository=repository).exclude(note="")
-        for stack_id, by, note in noted.order_by("pk").values_list("stack", "by", "note"):
-            notes[stack_id].append((by, note))
+        # Sifted here, since a filter on the repository makes SQLite walk all of its stacks.
+        noted = mutes.active().exclude(note="").order_by("pk")
+        for owner, stack, *note in noted.values_list("stack__repository", "stack", "by", "note"):
+            if owner == repository.pk:
+                notes[stack].append(tuple(note))
         cache.set(key, notes)
     return notes
 
