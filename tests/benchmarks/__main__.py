@@ -7,12 +7,16 @@ import platform
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from contextlib import ExitStack
+from statistics import median
 
 import tests.settings  # noqa: F401  (cuts this process and its children off from real data)
 from tests.benchmarks import generate
 from tests.processes import Installation
 
 TIMES = 10
+ROUNDS = 8
 GROWTH_BUDGET = 1.3
 
 
@@ -41,21 +45,47 @@ def _options():
     parser.add_argument("--postgresql", metavar="URL", help="also measure on this server")
     parser.add_argument("--quick", action="store_true", help="leave out ten times the data")
     parser.add_argument("--no-sync", action="store_true", help="leave out syncing, the slowest")
-    parser.add_argument("--rounds", type=int, default=30, metavar="N")
+    parser.add_argument("--passes", type=int, default=5, metavar="N")
     parser.add_argument("--only", default="", metavar="TEXT", help="rows whose name holds this")
     return parser.parse_args()
 
 
 def _measure(postgresql, options):
-    task = {
-        "size_name": options.size,
-        "times": 1 if options.quick else TIMES,
-        "rounds": options.rounds,
-        "only": options.only,
-    }
+    """Each row's budget, seconds and floors: the medians of several passes."""
+    sizes = {"base": 1} | ({} if options.quick else {"grown": TIMES})
+    with ExitStack() as stack:
+        runs = {name: _start(stack, postgresql, options, times) for name, times in sizes.items()}
+        figures, *_ = [json.loads(run.stdout.readline()) for run in runs.values()]
+        figures |= _rows(runs, "pages", options.passes)
+        figures |= _rows({"commands": runs["base"]}, "commands", 1)
+    floors = [seconds / floors for _, seconds, floors in figures["base"].values()]
+    return figures | {"floor": median(floors or [0])}
+
+
+def _start(stack, postgresql, options, times):
+    folder = stack.enter_context(tempfile.TemporaryDirectory())
+    installation = stack.enter_context(Installation(folder, postgresql))
+    task = {"size_name": options.size, "times": times, "rounds": ROUNDS, "only": options.only}
     command = [sys.executable, "-m", "tests.benchmarks.run", json.dumps(task)]
-    with tempfile.TemporaryDirectory() as folder, Installation(folder, postgresql) as installation:
-        return json.loads(subprocess.check_output(command, env=installation.env))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return stack.enter_context(subprocess.Popen(command, env=installation.env, **pipes))
+
+
+def _rows(runs, kind, passes):
+    samples = {size: defaultdict(list) for size in runs}
+    while passes:
+        for size, run in runs.items():
+            print(kind, file=run.stdin, flush=True)
+            if row := json.loads(run.stdout.readline()):
+                samples[size][row[0], row[1]].append(row[2:])
+        passes -= row is None
+    return {
+        size: {
+            name: [budget, *map(median, zip(*timings, strict=True))]
+            for (name, budget), timings in rows.items()
+        }
+        for size, rows in samples.items()
+    }
 
 
 def _setting(runs, size_name):

@@ -1,4 +1,7 @@
-"""Measures on the database that the environment names, and prints the figures as JSON."""
+"""Fills the database that the environment names, then measures one row for each line of input.
+
+The caller lets two such processes take turns, so that a slow spell of the machine hits both sizes.
+"""
 
 import json
 import os
@@ -8,43 +11,39 @@ import time
 import django
 
 
-def main(size_name: str, times: int, rounds: int, only: str) -> dict:
+def say(value):
+    print(json.dumps(value), flush=True)
+
+
+def main(size_name: str, times: int, rounds: int, only: str) -> None:
     from django.db import connection
 
     from stackviz.server import database
     from tests.benchmarks import cases, commands, floor, generate, multiply
 
-    def settle():
-        # What autovacuum and the checkpointer would have done on a server that has run for a while.
-        with connection.cursor() as cursor:
-            sqlite = connection.vendor == "sqlite"
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)" if sqlite else "VACUUM ANALYZE")
-        os.sync()
-
-    def measure(chosen, rounds):
-        return {
-            case.name: [case.budget, *floor.measure(case.work, unit, rounds, case.before)]
-            for case in chosen
-            if only.lower() in case.name.lower()
-        }
-
     database.prepare()
     size, start = generate.SIZES[size_name], time.perf_counter()
     repository = generate.load(size)
-    figures = {"load": time.perf_counter() - start, "version": connection.get_database_version()}
-    settle()
+    load = time.perf_counter() - start
     unit, bench = floor.floor(repository), cases.Bench(repository, size)
-    figures["floor"] = floor.measure(unit, unit, rounds).seconds
-    figures["base"] = measure(bench.cases(), rounds)
-    figures["commands"] = measure(commands.cases(size), max(1, rounds // 10))
-    if times > 1:
-        multiply.multiply(times)
-        settle()
-        figures["grown"] = measure(bench.cases(), rounds)
-    return figures
+    multiply.multiply(times)
+    # What autovacuum and the checkpointer would have done on a server that has run for a while.
+    with connection.cursor() as cursor:
+        sqlite = connection.vendor == "sqlite"
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)" if sqlite else "VACUUM ANALYZE")
+    os.sync()
+    say({"load": load, "version": connection.get_database_version()})
+
+    while kind := sys.stdin.readline().strip():
+        chosen, count = (bench.cases(), rounds) if kind == "pages" else (commands.cases(size), 3)
+        for case in chosen:
+            if only.lower() in case.name.lower():
+                say([case.name, case.budget, *floor.measure(case.work, unit, count, case.before)])
+                sys.stdin.readline()
+        say(None)
 
 
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "stackviz.settings"
     django.setup()
-    print(json.dumps(main(**json.loads(sys.argv[1]))))
+    main(**json.loads(sys.argv[1]))
