@@ -6,7 +6,7 @@ from collections import Counter
 import msgspec
 
 from stackviz.formats.drci_jobs import RUNNING, ReportedJob, read_jobs
-from stackviz.formats.text import account
+from stackviz.formats.text import account, storable_json
 from stackviz.snapshot import Incident, Record
 
 __all__ = ["Report", "ReportedJob", "parse_report", "parse_summary"]
@@ -61,6 +61,9 @@ class _SummaryJob(msgspec.Struct):
     html_url: str | None = None
     failure_captures: list[str] | None = None
     failure_lines: list[str] | None = None
+
+
+_SUMMARY = msgspec.json.Decoder(dict[str, list[_SummaryJob]], strict=False)
 
 
 def parse_report(author: str | None, body: str) -> Report | None:
@@ -131,7 +134,7 @@ def _read_incidents(lines: list[str]) -> list[Incident]:
 def parse_summary(json_text: str) -> list[ReportedJob] | None:
     """Read the summary of the `Dr.CI` check run. None if it is anything but the known JSON."""
     try:
-        groups = msgspec.json.decode(json_text, type=dict[str, list[_SummaryJob]], strict=False)
+        groups = _SUMMARY.decode(storable_json(json_text))
     except (msgspec.DecodeError, RecursionError):
         return None
     if groups.keys().isdisjoint(_SUMMARY_CATEGORIES):

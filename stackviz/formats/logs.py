@@ -94,7 +94,7 @@ def excerpt_from_annotations(messages: list[str]) -> str | None:
 def _output(log: str) -> str:
     """What the steps printed, without times, colours, indentation and the scripts' own text."""
     lines, in_script = [], False
-    for line in _NOISE.sub("", log).split("\n"):
+    for line in _NOISE.sub("", log).replace("\0", "\ufffd").split("\n"):
         if line.startswith("##["):
             in_script = line.startswith("##[group]Run ")
         if not in_script:

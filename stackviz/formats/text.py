@@ -19,6 +19,10 @@ _EMPHASIS = re.compile(r"\*\*|`|^#{1,6} ", re.MULTILINE)
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
 )
+# No database stores NUL or half a surrogate pair. The group holds the escapes that are fine.
+_UNSTORABLE = re.compile(
+    r"\\(?:(\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|u0000|ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
 
 
 def account(login: str | None) -> str:
@@ -34,6 +38,10 @@ def plain(markdown: str) -> str:
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
+
+
+def storable_json(text: str) -> str:
+    return _UNSTORABLE.sub(lambda escape: escape[0] if escape[1] else r"\ufffd", text)
 
 
 def one_line(text: str, limit: int = 1000) -> str:

@@ -79,7 +79,7 @@ def _store(repository: Repository, commits: list[CommitSnapshot], names: set[str
                 oid=snapshot.oid,
                 committed_at=snapshot.committed_at,
                 committer=snapshot.committer or "",
-                message=snapshot.message.replace("\0", ""),
+                message=snapshot.message,
             )
             commit = parse_commit(row.message, names)
             _set_keys(row, commit)

@@ -184,7 +184,7 @@ def test_rules_teams_incidents_and_files(github, repo):
         {
             "title": "Runners down",
             "url": "https://x.example/9",
-            "labels": ["ci: sev", "merge blocking"],
+            "labels": ["ci: sev", "Merge Blocking"],
         },
         {"title": "A bug", "url": "https://x.example/8", "labels": ["bug"]},
     ]

@@ -1,3 +1,7 @@
+import json
+
+import pytest
+
 from stackviz.sources.github.runs import LOG_LIMIT
 from tests.fake_github import check
 from tests.sync.helpers import pull, stored, sync
@@ -60,3 +64,24 @@ def test_a_failure_that_the_trunk_has_too_does_not_block(repo):
     version = stored().version
     sync()
     assert stored().version == version
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud83d"], ids=["NUL", "half a surrogate pair"])
+def test_text_that_no_database_takes_is_stored_all_the_same(repo, odd):
+    summary = json.dumps({"FAILED": [{"name": "ci / d", "failure_captures": [f"Error: d{odd}d"]}]})
+    repo.open(1, title=f"a{odd}a", labels=[{"name": f"b{odd}b"}], body=odd)
+    repo.set_checks(
+        1,
+        [
+            failing(repo, "ci / lint", annotation=f"Error: b{odd}b"),
+            failing(repo, "ci / build", log="Error: c\0c\n"),
+            check("ci / d", "FAILURE"),
+            check("Dr.CI", "NEUTRAL", summary=summary),
+        ],
+    )
+    repo.open(2, title=f"e{odd}e")
+    repo.land(2)
+    sync()
+    causes = {cause.text for cause in pull(1).answer.ci.causes}
+    assert causes == {f"Error: {letter}\ufffd{letter}" for letter in "bcd"}
+    assert (pull(1).answer.title, pull(2).state) == ("a\ufffda", "landed")

@@ -130,3 +130,15 @@ def test_kill_9_then_serve(tmp_path):
         assert shown(23)["ci"]["failures"][0]["excerpt"] == "test_21.py::test"
         repo.set_checks(23, [check("pull / test")])
         wait_for(lambda: shown(23)["ci"]["state"] == "passing")
+
+
+def test_checks_that_stay_lost_to_an_error_without_a_path_are_unknown(github, repo):
+    head = repo.open(1, statusCheckRollup=[check("ci / test")])["headRefOid"]
+    part = {"headRefOid": head, "statusCheckRollup": None}
+    hole = {"data": {"repository": {"a0": part}}, "errors": [{"message": "Lost a part."}]}
+    github.faults.extend([lambda: b"query Runs" in github.requests[-1].body and Reply(hole)] * 99)
+    sync()
+    assert pull(1).answer.ci.state == "unknown"
+    github.faults.clear()
+    sync()
+    assert pull(1).answer.ci.state == "passing"

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from stackviz.errors import UserError
-from stackviz.formats.text import PULL_URL
+from stackviz.formats.text import PULL_URL, storable_json
 from stackviz.snapshot import Comment, PullSnapshot, Review
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.files import gh_shapes as gh
@@ -19,10 +19,6 @@ _GH_PAGE = 100  # `gh` cuts lists of files and commits here, and does not say so
 _PULL_URL = re.compile(PULL_URL)
 _COMMENT_ID = re.compile(r"#issuecomment-([0-9]{1,18})$")
 _BETWEEN_PULLS = re.compile(r"[\s,\[\]]*+")
-# No database stores NUL or half a surrogate pair. The group holds the escapes that are fine.
-_UNSTORABLE = re.compile(
-    r"\\(?:(\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|u0000|ud[89a-f][0-9a-f]{2})", re.IGNORECASE
-)
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -30,8 +26,7 @@ _Result = TypeVar("_Result")
 
 def read_pulls(text: str) -> Iterator[tuple[str | None, PullSnapshot] | UserError]:
     """Each PR with the repository in its `url`, or why it is unusable. Bad syntax raises."""
-    text = _UNSTORABLE.sub(lambda escape: escape[0] if escape[1] else r"\ufffd", text)
-    for index, value in enumerate(_values(text), 1):
+    for index, value in enumerate(_values(storable_json(text)), 1):
         try:
             yield _read_pull(msgspec.convert(value, gh.Pull))
         except ValueError as error:  # msgspec's errors are of this kind too

@@ -1,5 +1,6 @@
 """One token's connection to GitHub: requests, retries and rate limits."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from stackviz import __version__
+from stackviz.formats.text import storable_json
 from stackviz.sources.github import credentials
 from stackviz.sources.github.answer import Answer, Json, dig
 from stackviz.sources.github.errors import (
@@ -274,6 +276,6 @@ def _network() -> Iterator[None]:
 
 def _decode(response: httpx.Response) -> Any:
     try:
-        return response.json()
+        return json.loads(storable_json(response.text))
     except ValueError:
         raise Unavailable("GitHub's answer is not JSON. Check GITHUB_API_URL.") from None

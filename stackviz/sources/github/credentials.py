@@ -36,7 +36,8 @@ def app_token() -> str:
     now = int(time.time())
     claims = {"iss": settings.GITHUB_APP_ID, "iat": now - 60, "exp": now + 540}
     try:
-        return jwt.encode(claims, Path(settings.GITHUB_APP_KEY_FILE).read_bytes(), "RS256")
+        key = jwt.Key.load(Path(settings.GITHUB_APP_KEY_FILE).read_bytes(), "RS256")
+        return jwt.encode(claims, key, "RS256")
     except (OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError) as error:
         raise Unauthorized(
             "The GitHub App's key cannot be read. Point GITHUB_APP_KEY_FILE at its .pem file."

@@ -79,7 +79,9 @@ def _incidents(answer: Answer) -> list[Incident] | None:
         Incident(
             title=issue["title"],
             url=issue["url"],
-            blocking={"name": "merge blocking"} in (nodes(issue["labels"]) or []),
+            blocking=any(
+                label["name"].lower() == "merge blocking" for label in nodes(issue["labels"]) or []
+            ),
         )
         for issue in issues
     ]

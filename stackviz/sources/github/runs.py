@@ -46,8 +46,8 @@ def _checks(sha: str, pages: list[Part]) -> Checks | None:
 
 def _lost_runs(page: Part) -> bool:
     """The suites are worth asking for again, but not worth doing without the runs."""
-    only_suites = page.errors and all("commit" in error["path"] for error in page.errors)
-    return page.damaged and not only_suites
+    paths = [error.get("path") or [] for error in page.errors]
+    return page.damaged and not (paths and all("commit" in path for path in paths))
 
 
 def _unstarted(page: Part, contexts: list[Json]) -> list[Json]:

@@ -77,7 +77,10 @@ def test_app_credentials(github, settings, tmp_path):
     settings.GITHUB_APP_KEY_FILE, settings.GITHUB_TOKEN = tmp_path / "app.pem", ""
 
     def trade(request):
-        assert jwt.decode(request.token, key.public_key(), ["RS256"])["iss"] == "12"
+        assert (
+            jwt.decode(request.token, jwt.Key.load(key.public_key(), "RS256"), ["RS256"])["iss"]
+            == "12"
+        )
         return Reply({"token": github.token}, 201)
 
     github.route("POST", "/app/installations/34/access_tokens", trade)
