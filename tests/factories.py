@@ -53,8 +53,8 @@ def comment(author, body, minutes=None):
     return Comment(author=author, body=body, created_at=None if minutes is None else at(minutes))
 
 
-def review(author="rev", state="APPROVED", minutes=0):
-    return Review(author=author, state=state, submitted_at=at(minutes))
+def review(author="rev", state="APPROVED", minutes=0, association=None):
+    return Review(author=author, state=state, submitted_at=at(minutes), association=association)
 
 
 def ancestry(*numbers, trees=()):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from stackviz.formats.bots import is_bot
 from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules import words
 from stackviz.rules.facts import PullFacts, RepositoryFacts
@@ -11,6 +12,7 @@ from stackviz.snapshot import Review
 USUAL_RULE = MergeRule(
     name="usual", patterns=["*"], approved_by=[], mandatory_checks=["EasyCLA", "Lint", "pull"]
 )
+_OUTSIDERS = {"NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"}
 
 
 @dataclass
@@ -28,14 +30,13 @@ class Approval:
 
 def read_approval(facts: PullFacts, repository: RepositoryFacts) -> Approval:
     pull = facts.pull
-    latest = {
-        review.author: review
-        for review in pull.reviews or []
-        if review.state in ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
-    }
+    opinions = _opinions(pull.reviews or [])
+    approvals = [review for review in opinions if review.state == "APPROVED"]
+    objections = [review for review in opinions if review.state == "CHANGES_REQUESTED"]
+    by_insider = not all(map(_is_outsider, approvals))
     approval = Approval(
-        approvers=[who for who, review in latest.items() if who and review.state == "APPROVED"],
-        objections=[review for review in latest.values() if review.state == "CHANGES_REQUESTED"],
+        approvers=[review.author for review in approvals if review.author],
+        objections=[review for review in objections if not (by_insider and _is_outsider(review))],
     )
     if pull.review_decision == "CHANGES_REQUESTED" and not approval.objections:
         approval.objections = [Review(author=None, state="CHANGES_REQUESTED")]
@@ -46,7 +47,23 @@ def read_approval(facts: PullFacts, repository: RepositoryFacts) -> Approval:
         _apply_rules(approval, facts, repository)
     elif pull.review_decision == "REVIEW_REQUIRED":
         approval.lacking = "needs another approval"
+    elif not by_insider and pull.review_decision != "APPROVED":
+        approval.unchecked = "whether the approver, who seems to be an outsider, has write access"
     return approval
+
+
+def _opinions(reviews: list[Review]) -> list[Review]:
+    """Each reviewer's last word."""
+    decisive = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
+    return list({review.author: review for review in reviews if review.state in decisive}.values())
+
+
+def _is_outsider(review: Review) -> bool:
+    """Anyone can review a public PR, and neither GitHub nor the merge bot heeds a passer-by.
+
+    A private member of the organisation looks the same, so such a review is never simply dropped.
+    """
+    return review.association in _OUTSIDERS and not is_bot(review.author)
 
 
 def _needs_review(facts: PullFacts) -> str:

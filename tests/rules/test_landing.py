@@ -206,3 +206,29 @@ def test_a_blocker_that_the_merge_would_carry_holds_up_nothing():
     objected = {"reviews": [review(), review("bo", "CHANGES_REQUESTED")]}
     summary = two(1, objected, **BOT).stack.summary
     assert summary == "#1 and #2 can land; #1 has changes requested by bo."
+
+
+@pytest.mark.parametrize(
+    ("approver", "objector", "decision", "verdict"),
+    [
+        ("MEMBER", "NONE", "", "ready"),
+        ("CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "", "ready"),
+        ("MEMBER", "CONTRIBUTOR", "", "blocked"),
+        ("MEMBER", None, "", "blocked"),
+        ("MEMBER", "NONE", "CHANGES_REQUESTED", "blocked"),
+        ("NONE", "NONE", "", "blocked"),
+    ],
+)
+def test_a_passer_by_cannot_block_an_approved_pull(approver, objector, decision, verdict):
+    reviews = [review(association=approver), review("bo", "CHANGES_REQUESTED", 1, objector)]
+    assert judge(pull(1, reviews=reviews, review_decision=decision)).stack.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("login", "association", "doubted"),
+    [("bo", "NONE", True), ("bo", "MEMBER", False), ("pytorchgreenlight", "NONE", False)],
+)
+def test_an_approval_by_a_passer_by_is_pointed_out(login, association, doubted):
+    stack = judge(pull(1, reviews=[review(login, association=association)])).stack
+    assert stack.landable == [1]
+    assert ("seems to be an outsider" in stack.caveats[0]) == doubted
