@@ -25,8 +25,10 @@ _FROM_PHABRICATOR = re.compile(r"^fbshipit-source-id:", re.MULTILINE)
 _BY_MERGE_BOT = re.compile(r"^Approved by: ", re.MULTILINE)
 
 _UNDOES = re.compile(rf"{references.TAGS}(?:Revert|Back ?out|Re-?apply|Re-?land)", re.IGNORECASE)
-_REVERTED_OID = re.compile(
-    r"^(?:Summary: )?This reverts commit\s++([0-9a-f]{7,64})\b", re.MULTILINE
+_REVERTED_OIDS = re.compile(
+    r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?)(?: commits?)?"
+    r"((?:(?:,|\s++and)?\s++[0-9a-f]{7,64}\b){1,20})",
+    re.MULTILINE,
 )
 _REVERTED_REVISIONS = re.compile(
     r"^(?:Revert|Back ?out|This (?:diff )?reverts|Original Phabricator Diff:)"
@@ -76,6 +78,7 @@ def parse_commit(message: str, names: set[str]) -> Commit:
     subject = subject[: references.MAX_TITLE].strip()
     words = references.own_words(body)
     title, suffix = references.split_number(subject)
+    title = references.whole_title(title, words)[: references.MAX_TITLE]
     commit = Commit(title=title, differential_revision=references.differential_revision(words))
     trailer = _last(_TRAILER, body)  # the body can quote other commits' trailers
     by_bot = _last(_BOT_REVERT, body) if _UNDOES.match(subject) else None
@@ -137,7 +140,8 @@ def _revert(title: str, body: str, names: set[str], *, trust_numbers: bool) -> R
     revert = Revert(numbers=(stated or [])[:_MAX_TARGETS] if trust_numbers else [])
     # A squashed PR can list reverts of its own commits, so the title must agree.
     if _UNDOES.match(title):
-        revert.oids = _REVERTED_OID.findall(body)[:_MAX_TARGETS]
+        oids = " ".join(_REVERTED_OIDS.findall(body))
+        revert.oids = re.findall("[0-9a-f]{7,64}", oids)[:_MAX_TARGETS]
         revisions = " ".join(_REVERTED_REVISIONS.findall(f"{title}\n{body}"))
         revert.revisions = re.findall("D[0-9]+", revisions)[:_MAX_TARGETS]
     if quoted := references.reverted_title(title):

@@ -13,9 +13,10 @@ _REFERENCE = re.compile(
 )
 _ONE = rf"(?:https?://[\w.:/-]{{1,320}}?/pull/|(?:{REPOSITORY})?#){NUMBER}"
 _MANY = rf"{_ONE}(?:(?:,?\s(?:and|&)\s|, ?){_ONE}){{0,50}}"
-_RELAND = r"(?:re-?land(?:s|ing)?|re-?appl(?:y|ies|ying))"
-_FILLER = r"(?:[\s:(\]-]{1,4}(?:of|for|the|PR|pull request|attempt|version|v[0-9])\b){0,4}"
+_RELAND = r"(?:re-?land(?:s|ing|[0-9])?|re-?appl(?:y|ies|ying))"
 _GAP = r"[\s:(\]-]{1,4}"
+_FILLER_WORDS = "of|for|the|PR|pull request|attempt|version|v[0-9]|changes?|introduced|made|in|from"
+_FILLER = rf"(?:{_GAP}(?:{_FILLER_WORDS})\b){{0,6}}"
 
 # "To reland #5 we need this" is no reland, so the words must open a sentence or be "reland of".
 _SAYS_RELAND = re.compile(
@@ -26,7 +27,14 @@ _SAYS_RELAND = re.compile(
 )
 _RELAND_TITLE = re.compile(rf"\b{_RELAND}\b", re.IGNORECASE)
 _ORIGINAL = re.compile(
-    rf"\b(?:original|previous|reverted) (?:PR|pull request)(?: is| was)?{_GAP}(?P<targets>{_ONE})",
+    r"\b(?:(?:original|previous|reverted) (?:PR|pull request)(?: is| was|[\w -]{1,40}(?=:))?"
+    rf"|landing|re-?submi(?:t|ssion)(?: of)?|redo(?: of)?){_GAP}(?P<targets>{_ONE})",
+    re.IGNORECASE,
+)
+# Without "#", only a number that is called a PR, or is too long to be a year or a size.
+_BARE_NUMBER = re.compile(
+    rf"^(?P<verb>\[?(?:revert|{_RELAND})\]?(?: of)? )(?:PR \(?|(?=[0-9]{{5}}))"
+    rf"(?P<number>{NUMBER})\)?(?: v[0-9])?$",
     re.IGNORECASE,
 )
 TAGS = r"(?:\[[^\[\]]{0,40}\] ?){0,5}"
@@ -40,8 +48,13 @@ _TITLE_REVERTS = re.compile(
     re.IGNORECASE,
 )
 _BODY_REVERTS = re.compile(
-    rf"^(?:[*-] |Summary: )?(?:Reverts|Revert of|This (?:PR |commit )?reverts)(?: PRs?)?:?\s"
-    rf"(?P<targets>{_MANY})",
+    r"^(?:[*-] |Summary: )?(?:Reverts|Revert of|Manually reverts?|This (?:PR |commit )?reverts)"
+    rf"(?: PRs?)?:?\s(?P<targets>{_MANY})",
+    re.MULTILINE,
+)
+_LISTED_REVERTS = re.compile(
+    r"^(?P<verb>Reverts|This (?:PR )?reverts)(?: the following| these)?(?: commits| PRs)?:"
+    rf"(?P<rows>(?:\s{{1,4}}[*-] {_ONE}){{1,50}})",
     re.MULTILINE,
 )
 _SUFFIX = re.compile(rf" ?\(#({NUMBER})\)$")
@@ -62,6 +75,7 @@ class References(Record, kw_only=True):
 def parse_references(title: str | None, body: str | None, names: set[str]) -> References:
     """`names` are the repository's own, in lower case: a PR elsewhere is no reference."""
     title, body = one_line(title or "", MAX_TITLE), own_words(body or "")
+    title = whole_title(title, body)
     reverts = stated_reverts(title, body, names)
     quoted_number = split_number(reverted_title(title) or "")[1]
     return References(
@@ -74,8 +88,20 @@ def parse_references(title: str | None, body: str | None, names: set[str]) -> Re
 
 def own_words(body: str) -> str:
     """A body without quotations and stack rows, and with links to PRs as plain addresses."""
-    body = _NOT_OWN_WORDS.sub("", body.replace("\r", "").replace("\xa0", " "))
+    body = body.replace("\r", "").replace("\xa0", " ")
+    body = _NOT_OWN_WORDS.sub("", _LISTED_REVERTS.sub(_as_sentence, body))
     return LINK.sub(lambda link: link["url"] if "/pull/" in link["url"] else link["text"], body)
+
+
+def _as_sentence(listed: re.Match[str]) -> str:
+    """Its rows would otherwise pass for a stack's."""
+    return f"{listed['verb']} {', '.join(re.findall(_ONE, listed['rows']))}"
+
+
+def whole_title(title: str, body: str) -> str:
+    """GitHub cuts a long title that it takes from a commit, and opens the body with the rest."""
+    rest = body.lstrip()[:MAX_TITLE].partition("\n")[0].rstrip()
+    return title[:-1] + rest[1:] if title.endswith("…") and rest.startswith("…") else title
 
 
 def carried_pull(body: str, names: set[str]) -> int | None:
@@ -100,7 +126,7 @@ def reverted_title(title: str) -> str | None:
 
 def stated_reverts(title: str, body: str, names: set[str]) -> list[int] | None:
     """The PRs after the word "Reverts": none if they are elsewhere, None if it is not said."""
-    for pattern, text in ((_BODY_REVERTS, body), (_TITLE_REVERTS, title)):
+    for pattern, text in ((_BODY_REVERTS, body), (_TITLE_REVERTS, _with_hash(title))):
         if pattern.search(text):
             return list(dict.fromkeys(_targets(pattern, text, names)))
     return None
@@ -110,10 +136,15 @@ def _reland_of(title: str, body: str, names: set[str]) -> int | None:
     if quoted := reverted_title(title):
         original = reverted_title(quoted)  # a revert of a revert
         return split_number(original)[1] if original else None
+    title = _with_hash(title)
     numbers = _targets(_SAYS_RELAND, title, names) or _targets(_SAYS_RELAND, body, names)
     if not numbers and _RELAND_TITLE.search(title) and not _SAYS_RELAND.search(body):
         numbers = _numbers(title, names) or _targets(_ORIGINAL, body, names)
     return next(iter(numbers), None)
+
+
+def _with_hash(title: str) -> str:
+    return _BARE_NUMBER.sub(r"\g<verb>#\g<number>", title)
 
 
 def _targets(pattern: re.Pattern[str], text: str, names: set[str]) -> list[int]:

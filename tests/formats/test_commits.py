@@ -69,3 +69,22 @@ def test_a_reland_that_quotes_the_bots_revert_only_lands():
 def test_reverts_inside_a_squashed_pull_are_its_own_business():
     message = 'Fuse (#6)\n\n* Revert "lint (#5)"\n\nThis reverts commit abcdef1.'
     assert parse_commit(message, NAMES).revert is None
+
+
+@pytest.mark.parametrize(
+    ("body", "oids"),
+    [
+        ("This reverts commit abcdef1, reversing\nchanges made to abcdef2.", ["abcdef1"]),
+        ("This reverts commits  abcdef1, abcdef2 and\nabcdef3.", ["abcdef1", "abcdef2", "abcdef3"]),
+        ("Summary:\n- Revert abcdef1, which fused too much", ["abcdef1"]),
+        ("We may have to revert abcdef1 too.", []),
+    ],
+)
+def test_the_commits_that_a_revert_names(body, oids):
+    assert parse_commit(f'Revert "Fuse"\n\n{body}', NAMES).revert.oids == oids
+
+
+def test_a_title_that_github_cut_is_put_together_again():
+    commit = parse_commit('Revert "Fuse the epi… (#6)\r\n\r\n…logues (#5)"\r\n', NAMES)
+    assert (commit.lands, commit.revert.quoted_number) == ([6], 5)
+    assert commit.revert.title == "Fuse the epilogues"
