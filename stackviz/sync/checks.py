@@ -72,5 +72,6 @@ def read_checks(
             if row.tally != str(tally) and (row.tally or tally.checks.running_count):
                 row.moved_at = now
             row.tally, row.running = str(tally), found[row.number].running_count > 0
+            row.failing = found[row.number].failed_count > 0
             row.listed_at = now if row.number in heads or not tally.total else None
     return found

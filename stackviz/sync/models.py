@@ -62,6 +62,7 @@ class PullSync(models.Model):
     conflicting = models.BooleanField(default=False)
     tally = models.TextField(default="")  # GitHub's count of checks by state
     running = models.BooleanField(default=False)
+    failing = models.BooleanField(default=False)
     names_wanted = models.BooleanField(default=False)  # its stack needs each check's name
     files_sha = models.CharField(max_length=64, default="")  # the head whose files are stored
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from stackviz.snapshot import PullSnapshot
@@ -22,9 +21,10 @@ from stackviz.sync.session import RETRY_LATER, Session, polls
 _HOT_POLLS = 2
 _HOT_WHILE_RUNNING = timedelta(hours=6)  # after that, the job is stuck
 _HOT_AFTER_A_CHANGE = timedelta(minutes=30)  # Dr. CI reports within this time
+_RERUN_WITHIN = timedelta(days=3)  # a weekend
 _SEEN = [
-    *("open", "updated_at", "head_sha", "edited_at", "conflicting", "tally", "running", "quiet"),
-    *("fetched_at", "pulsed_at", "listed_at", "moved_at", "context_at", "evidence_at"),
+    *("open", "updated_at", "head_sha", "edited_at", "conflicting", "tally", "running", "failing"),
+    *("quiet", "fetched_at", "pulsed_at", "listed_at", "moved_at", "context_at", "evidence_at"),
 ]
 
 
@@ -143,9 +143,17 @@ def _request_named(session: Session, rows: list[PullSync]) -> None:
 
 
 def next_pulses(session: Session) -> list[PullSync]:
-    """Hot PRs first. The rest of the batch is free, so the others take turns to fill it."""
-    order = F("pulse_at").asc(nulls_last=True), "pulsed_at", "-number"
-    return list(session.open_rows.order_by(*order)[: session.remote.size(queries.PULSE)])
+    """Hot PRs first. The rest of the batch is free, so the others take turns to fill it.
+
+    Half of those places go to recent failures, whose jobs someone may re-run without a push.
+    """
+    size = session.remote.size(queries.PULSE)
+    hot = session.open_rows.filter(pulse_at__isnull=False)
+    rows = list(hot.order_by("pulse_at", "pulsed_at", "-number")[:size])
+    cold = session.open_rows.filter(pulse_at=None).order_by("pulsed_at", "-number")
+    warm = cold.filter(failing=True, updated_at__gt=timezone.now() - _RERUN_WITHIN)
+    rows += warm[: (size - len(rows)) // 2]
+    return [*rows, *cold.exclude(pk__in=[row.pk for row in rows])[: size - len(rows)]]
 
 
 def pulse_due(session: Session) -> bool:

@@ -96,6 +96,19 @@ def test_hot_pulls_are_all_watched_and_cold_ones_by_the_scan(repo):
     assert (pull(99).state, pull(100).state) == ("closed", "open")
 
 
+def test_a_rerun_on_a_recent_failure_is_noticed_before_idle_pulls_have_their_turn(github, repo):
+    repo.load({"number": number} for number in range(2, 200))
+    repo.clock = datetime.now(UTC) - timedelta(hours=5)
+    repo.open(1, statusCheckRollup=[check("pull / test", "FAILURE")])
+    sync()
+    sweep_after(60)
+    repo.set_checks(1, [check("pull / test", None)])
+    github.requests.clear()
+    sweep_after(60)
+    assert pull(1).answer.ci.state == "pending"
+    assert github.operations == ["Poll", "Runs"]
+
+
 def test_the_owners_stacks_come_first_with_progress(github, repo):
     repo.open_stack([1, 2, 3])
     repo.load({"number": n, "author": {"login": "bob"}} for n in range(4, 130))

@@ -66,6 +66,7 @@ class Migration(migrations.Migration):
                 ('conflicting', models.BooleanField(default=False)),
                 ('tally', models.TextField(default='')),
                 ('running', models.BooleanField(default=False)),
+                ('failing', models.BooleanField(default=False)),
                 ('names_wanted', models.BooleanField(default=False)),
                 ('files_sha', models.CharField(default='', max_length=64)),
                 ('fetched_at', models.DateTimeField(null=True)),
