@@ -4,23 +4,27 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from stackviz.accounts.viewer import Viewer
 from stackviz.notify.models import Message
+from stackviz.stacks.models import Repository
 
 _UNREAD_SQL: dict[tuple[int, ...], tuple[str, Any]] = {}  # by everything that it depends on
 
 
 def messages_for(viewer: Viewer) -> QuerySet[Message]:
     """A person's inbox, less what they may no longer read. A local visitor gets the demo's."""
+    # The demo is made anew every few hours, and must not keep ringing beside real news.
+    real_data = Exists(Repository.objects.filter(demo=False, synced_at__isnull=False))
+    messages = Message.objects.exclude(real_data, repository__demo=True)
     if viewer.user:
-        own = Message.objects.filter(reader=viewer.user.pk)
+        own = messages.filter(reader=viewer.user.pk)
         limits = viewer.readable("repository__")
         return own.filter(limits | Q(repository=None)) if limits else own
     if settings.HOSTED:
         return Message.objects.none()
-    return Message.objects.filter(repository__demo=True)
+    return messages.filter(repository__demo=True)
 
 
 def unread_count(viewer: Viewer) -> int:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from stackviz.accounts import teams
 from stackviz.accounts.models import Person, Team
@@ -141,3 +142,12 @@ def test_the_demo_fills_the_inbox_and_no_real_channel(db):
     assert not Message.objects.filter(channel=channel).exists()
     assert [team.name for team in teams.visible(Viewer(), repository)] == list(demo.TEAMS)
     assert teams.visible(Viewer()) == []
+
+
+def test_the_demo_leaves_the_inbox_once_there_is_real_data(db):
+    demo_store.load()
+    real = repositories.ensure("acme/real", private=False)
+    viewers = [Viewer(), Viewer(Person.local())]
+    assert all(map(inbox.unread_count, viewers))
+    repositories.update(real, synced_at=timezone.now())
+    assert list(map(inbox.unread_count, viewers)) == [0, 0]
