@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from stackviz.cli.terminal.output import Line
 from stackviz.rules.answers import CI, Cause, Event, PullAnswer
-from stackviz.web.reports.text import describe, numbers
+from stackviz.web.reports.text import describe, numbers, without_checks
 
 
 def pull_lines(pull: PullAnswer) -> Iterator[Line]:
@@ -85,7 +87,7 @@ def _cause_notes(number: int, cause: Cause) -> Iterator[str]:
 def _event(event: Event) -> Iterator[Line]:
     when = f"{event.at:%Y-%m-%d %H:%M} UTC" if event.at else "undated"
     tone = event.kind if event.kind in ("landed", "reverted") else "none"
-    yield [(f"  {when:<22}", "dim"), (describe(event), tone)]
+    yield [(f"  {when:<22}", "dim"), (describe(replace(event, reason=without_checks(event))), tone)]
     details = list(event.checks)
     if event.kind == "reverted":
         details += [f"With {numbers(event.others)}" * bool(event.others), event.follow_up or ""]

@@ -12,6 +12,7 @@ from django.utils.safestring import SafeString
 from stackviz.rules.answers import Cause, Event, Failure, Member, PullAnswer
 from stackviz.stacks.models import CauseHit, PullRequest, Repository, Stack
 from stackviz.web.board.grid import Grid, draw_grid
+from stackviz.web.reports.text import without_checks
 from stackviz.web.templatetags.ui import icon
 
 CATEGORIES = {
@@ -146,7 +147,7 @@ class Pane:
             name, tone, words = EVENTS.get(event.kind, fallback)
             follow_up = event.follow_up if last_with[event.follow_up] is event else None
             repeated = event.kind.endswith("_requested") and last_with[event.reason] is not event
-            reason = None if repeated else event.reason
+            reason = None if repeated else without_checks(event)
             moments.append(Moment(event, icon(name, tone), words, reason, follow_up))
         return moments
 

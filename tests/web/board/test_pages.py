@@ -5,6 +5,7 @@ from django.test import Client
 
 from stackviz.rules.answers import Member
 from stackviz.snapshot import Checks, FailedCheck
+from stackviz.sources.demo.text import merge_failed
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository, StackRedirect
 from stackviz.sync.models import PullSync
@@ -55,6 +56,16 @@ def test_a_landed_pr_tells_its_history_and_what_a_revert_would_do(client, reposi
 
     assert re.search("Merge requested by ann.*Merge started.*Landed", told)
     assert "The revert would take #2 with it. It would strand the open #3." in told
+
+
+def test_a_failed_merge_names_each_of_its_jobs_once(client, repository):
+    failure = comment("pytorchmergebot", merge_failed(["trunk / mac", "trunk / win"]), 1)
+    save(repository, [pull(1, comments=[failure])])
+
+    history = text_of(client.get(f"{ROOT}pull/1")).partition("History")[2]
+
+    assert "2 jobs have failed Failed on 2 checks:" in history
+    assert history.count("trunk / mac") == 1
 
 
 def test_a_reland_links_both_ways(client, repository):
