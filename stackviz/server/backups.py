@@ -65,7 +65,7 @@ def restore(path: Path) -> int:
             if header.migrations != _header().migrations:
                 raise UserError(
                     f"{path} has the tables of stackviz {header.stackviz}. "
-                    "Restore it with that version, then upgrade."
+                    "Restore it with that version."
                 )
             return _replace_tables(msgspec.json.decode(line, type=Rows) for line in lines)
     except (

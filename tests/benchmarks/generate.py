@@ -166,6 +166,7 @@ def load(size: Size):
     repository = repositories.ensure(NAME, private=False)
     repositories.update(repository, default_branch="main", merge_bot=True, merge_rules=MERGE_RULES)
     repositories.update(repository, incidents_json="[]")
+    print(f"Storing {sum(size):,} PRs…", file=sys.stderr)
     pulls, commits = [], []
     for stack in stacks(size):
         pulls += stack.pulls
@@ -173,9 +174,7 @@ def load(size: Size):
         if len(pulls) >= 200 or pulls[-1].number == sum(size):
             trunk.save_commits(repository, commits, quiet=True)
             store.save_pulls(repository, pulls, quiet=True)
-            print(f"\rStored {pulls[-1].number:,} of {sum(size):,} PRs", end="", file=sys.stderr)
             pulls, commits = [], []
-    print(file=sys.stderr)
     repositories.update(repository, synced_at=timezone.now())
     return repository
 
