@@ -19,6 +19,7 @@ from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session, polls
 
 _SCAN_POLLS = 60
+_RELISTED = 50
 _FRESH_FOR = timedelta(days=1)  # no cheap look shows a moved `orig` branch or a late edit
 
 
@@ -72,8 +73,17 @@ def _finish(session: Session, began_at: datetime) -> None:
     request_pulls(repository, gone.values_list("number", flat=True), Priority.SCAN)
     imported = repository.pulls.filter(state__in=["open", "unknown"])
     session.request_unseen(imported, "number", Priority.NAMED)
+    if session.state.loaded and not session.complete:
+        _doubt_failures(session)
     _read_teams(session)
     session.note(scan_began_at=None, scan_at=timezone.now() + polls(_SCAN_POLLS))
+
+
+def _doubt_failures(session: Session) -> None:
+    """A job that is re-run between two pulses and fails anew leaves the counts as they were."""
+    failing = session.open_rows.filter(failing=True, listed_at__isnull=False).order_by("listed_at")
+    stalest = list(failing.values_list("pk", flat=True)[:_RELISTED])
+    session.rows.filter(pk__in=stalest).update(tally="", pulse_at=timezone.now())
 
 
 def _read_teams(session: Session) -> None:

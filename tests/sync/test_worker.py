@@ -109,6 +109,13 @@ def test_a_rerun_on_a_recent_failure_is_noticed_before_idle_pulls_have_their_tur
     assert github.operations == ["Poll", "Runs"]
 
 
+def test_the_scan_finds_a_rerun_that_left_the_counts_alone(synced):
+    for outcomes in (["FAILURE", "SUCCESS"], ["SUCCESS", "FAILURE"]):
+        synced.set_checks(2, map(check, ["ci / a", "ci / b"], outcomes))
+        sweep_after(3600)
+    assert [failure.job for failure in pull(2).answer.ci.failures] == ["ci / b"]
+
+
 def test_the_owners_stacks_come_first_with_progress(github, repo):
     repo.open_stack([1, 2, 3])
     repo.load({"number": n, "author": {"login": "bob"}} for n in range(4, 130))
