@@ -17,6 +17,7 @@ CELLS = {
     "fixed": ("check-circle", "passing", "fixed"),
     "passed": ("check", "passing", "passed"),
     "absent": ("dash", "muted", "no result"),
+    "mixed": ("check", "muted", "passed where it ran"),
 }
 _ROWS = 12
 _COLUMNS = 6  # with more PRs, neighbours that fare alike share a column
@@ -35,27 +36,33 @@ def draw_grid(stack: StackAnswer, current: int) -> Grid | None:
     if not rows or len(rows[0].cells) < 2:
         return None
     numbers = [member.number for member in stack.pulls if member.number in rows[0].cells]
+    origins = {number for row in rows for number, cell in row.cells.items() if cell == "origin"}
+    # What the PR under an origin did is the proof, so it is never blurred with others.
+    apart = {current, *(member.parent for member in stack.pulls if member.number in origins)}
 
     def likeness(number: int) -> object:
-        if number == current or len(numbers) <= _COLUMNS:
+        if number in apart or len(numbers) <= _COLUMNS:
             return number
-        return [row.cells[number] for row in rows]
+        return ["passed" if row.cells[number] == "absent" else row.cells[number] for row in rows]
 
     columns = [list(run) for _, run in groupby(numbers, likeness)]
     drafts = {member.number for member in stack.pulls if member.draft}
 
-    def shown(row: GridRow, number: int) -> str:
-        """A draft blocks nobody, so it is never red."""
-        return "failed" if row.cells[number] == "origin" and number in drafts else row.cells[number]
+    def shown(row: GridRow, column: list[int]) -> str:
+        cell, *others = {row.cells[number] for number in column}
+        if others:
+            return "mixed"
+        # A draft blocks nobody, so it is never red.
+        return "failed" if cell == "origin" and drafts.issuperset(column) else cell
 
-    used = {shown(row, column[0]) for row in rows for column in columns}
+    used = {shown(row, column) for row in rows for column in columns}
     return Grid(
         mark_safe("".join(_head(column, current) for column in columns)),
         [
             (
                 row.text,
                 _short(row.text),
-                mark_safe("".join(_cell(shown(row, c[0])) for c in columns)),
+                mark_safe("".join(_cell(shown(row, c)) for c in columns)),
             )
             for row in rows
         ],
