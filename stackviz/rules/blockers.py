@@ -66,14 +66,15 @@ def merge_failed(node: Node, tree: Tree) -> Blocker | None:
 
 
 def _failed_jobs(message: Message, node: Node) -> str:
-    text = words.count(len(message.checks), "job")
+    text = words.count(max(message.check_count, len(message.checks)), "job")
+    all_named = message.check_count <= len(message.checks)
     listed = [failure.job for failure in node.ci.failures]
     if message.blamed:
         text += f" of #{message.blamed}"
-    elif listed and jobs.all_spellings(listed).isdisjoint(message.checks):
+    elif all_named and listed and jobs.all_spellings(listed).isdisjoint(message.checks):
         text += f" not among its {words.count(len(listed), 'listed failure')}"
-    families = dict.fromkeys(map(jobs.family, message.checks))
-    return f"{text} ({words.listing([*map(words.clip, families)], 2)})"
+    families = [words.clip(name) for name in dict.fromkeys(map(jobs.family, message.checks))]
+    return f"{text} ({words.listing(families, 2) if all_named else f'among them {families[0]}'})"
 
 
 def _is_mended(message: Message, node: Node, at: datetime | None, tree: Tree) -> bool:

@@ -232,3 +232,9 @@ def test_an_approval_by_a_passer_by_is_pointed_out(login, association, doubted):
     stack = judge(pull(1, reviews=[review(login, association=association)])).stack
     assert stack.landable == [1]
     assert ("seems to be an outsider" in stack.caveats[0]) == doubted
+
+
+def test_a_failed_merge_counts_the_jobs_that_the_bot_leaves_unnamed():
+    told = merge_failed([f"trunk / job {n}" for n in range(5)]).replace("5 jobs", "12 jobs")
+    outcome = judge(pull(1, comments=[comment("pytorchmergebot", told, 5)]))
+    assert outcome.stack.summary == "#1 failed to merge on 12 jobs (among them trunk / job 0)."

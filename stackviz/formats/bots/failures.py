@@ -25,6 +25,7 @@ _REASON_END = re.compile(
     r"<details|Details for Dev Infra|Raised by|Dig deeper by|If your changes are user facing"
 )
 _CHECKS_START = re.compile(r"(?:few of them are|first few are|\(Rule [^()]*+\)):")
+_CHECK_COUNT = re.compile(r"\b([0-9]{1,6}) (?:additional )?(?:jobs? ha|mandatory check)")
 _EARLY_CHECKS = re.compile(r"as mandatory check\(s\) (.{1,2000}?) (?:are pending|failed for)")
 _SEPARATOR = re.compile(r"[(),\n]")
 
@@ -52,6 +53,8 @@ def read_merge_failure(body: str) -> Message:
             message.checks = read_checks(markdown[start.end() :])
             lead = plain(markdown[: start.end()])
             message.reason = one_line(f"{lead} {', '.join(message.checks)}")
+        counted = _CHECK_COUNT.search(reason)
+        message.check_count = int(counted[1]) if counted else 0
     return message
 
 

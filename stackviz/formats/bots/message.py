@@ -25,6 +25,7 @@ class Message(Record, kw_only=True):
     revert_class: str | None = None
     flags: list[str] = []  # "force", "ignore-current", "rebase"
     checks: list[str] = []  # ignored by a started merge, or named by a failed one
+    check_count: int = 0  # how many failed a merge: the bot names only the first few
     via: int | None = None  # the PR that got the command, when this one is only taken along
     blamed: int | None = None  # the PR that a failure names
     problem: str | None = None  # why a merge failed (see `failures.py`), or "closed" for a refusal

@@ -64,7 +64,7 @@ def test_a_failed_merge_names_each_of_its_jobs_once(client, repository):
 
     history = text_of(client.get(f"{ROOT}pull/1")).partition("History")[2]
 
-    assert "2 jobs have failed Failed on 2 checks:" in history
+    assert "2 jobs have failed trunk / mac" in history
     assert history.count("trunk / mac") == 1
 
 
