@@ -100,7 +100,9 @@ def _check_level(request: Request, level: str | None) -> HttpResponse | None:
 
 def _check_repository(request: Request, name: str) -> HttpResponse | None:
     """A repository that is hidden from the viewer answers like one that does not exist."""
-    repository = repositories.find(name) if name.isprintable() else None
+    # Every page lists the viewer's repositories anyway, so the usual case costs no second query.
+    listed = (each for each in request.viewer.repositories() if each.key == name.lower())
+    repository = next(listed, None) or (repositories.find(name) if name.isprintable() else None)
     if repository and request.viewer.can_read(repository):
         request.repository = repository
         return None

@@ -60,5 +60,7 @@ class Viewer:
 
     @cached_property
     def _repositories(self) -> list[Repository]:
-        readable = Repository.objects.filter(self.readable()).order_by("demo", "key")
-        return [repository for repository in readable if not repository.refused]
+        # Nearly every request asks, and building the query would cost more than running it.
+        stored = Repository.objects.raw("SELECT * FROM stacks_repository")
+        listed = (each for each in stored if self.can_read(each) and not each.refused)
+        return sorted(listed, key=lambda repository: (repository.demo, repository.key))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.conf import settings
+from django.core.cache import cache
 from django.db.models import Count
 from django.utils.safestring import SafeString
 
@@ -128,10 +129,9 @@ class Pane:
     @cached_property
     def _elsewhere(self) -> dict[str, int]:
         keys = [cause.key for cause in self.pull.ci.causes if not (cause.generic or cause.own)]
-        if not keys:
-            return {}
-        hits = CauseHit.objects.filter(repository=self.repository, key__in=keys)
-        return dict(hits.exclude(stack=self.stack).values_list("key").annotate(count=Count("*")))
+        here = {row.key for row in self.stack.answer.grid}
+        counts = _stacks_hit(self.repository, keys)
+        return {key: count - (key in here) for key, count in counts.items() if count}
 
     @cached_property
     def grid(self) -> Grid | None:
@@ -164,6 +164,17 @@ class Pane:
         members = self.stack.answer.pulls
         expected = [m.number for m in members if m.state not in dropped or m.number in listed]
         return bool(listed) and listed != expected
+
+
+def _stacks_hit(repository: Repository, keys: list[str]) -> dict[str, int]:
+    """How many open stacks have each cause. Most causes are flaky jobs that many panes share."""
+    names = {f"hit:{repository.pk}:{repository.version}:{key}": key for key in keys}
+    counts = {names[name]: count for name, count in cache.get_many(names).items()}
+    if uncounted := [key for key in keys if key not in counts]:
+        hits = CauseHit.objects.filter(repository=repository, key__in=uncounted)
+        counts |= dict(hits.values_list("key").annotate(count=Count("*")))
+        cache.set_many({name: counts.get(key, 0) for name, key in names.items()})
+    return counts
 
 
 def _origin(cause: Cause, *, here: bool) -> str:
