@@ -44,7 +44,7 @@ class Viewer:
             return self.user.has_access(repository)
         return not settings.HOSTED and not repository.restricted
 
-    def readable(self, prefix: str = "") -> Q:
+    def readable(self, prefix: str) -> Q:
         """`can_read` as a filter: `Stack.objects.filter(viewer.readable("repository__"))`."""
         if self.user and self.user.is_local:
             return Q()
