@@ -15,7 +15,10 @@ _ONE = rf"(?:https?://[\w.:/-]{{1,320}}?/pull/|(?:{REPOSITORY})?#){NUMBER}"
 _MANY = rf"{_ONE}(?:(?:,?\s(?:and|&)\s|, ?){_ONE}){{0,50}}"
 _RELAND = r"(?:re-?land(?:s|ing|[0-9])?|re-?appl(?:y|ies|ying))"
 _GAP = r"[\s:(\]-]{1,4}"
-_FILLER_WORDS = "of|for|the|PR|pull request|attempt|version|v[0-9]|changes?|introduced|made|in|from"
+# "Relanding in #7" points forward, so "in" counts only after "changes".
+_FILLER_WORDS = (
+    "of|for|from|the|PR|pull request|attempt|version|v[0-9]|changes?(?: introduced| made)?(?: in)?"
+)
 _FILLER = rf"(?:{_GAP}(?:{_FILLER_WORDS})\b){{0,6}}"
 
 # "To reland #5 we need this" is no reland, so the words must open a sentence or be "reland of".
@@ -28,7 +31,8 @@ _SAYS_RELAND = re.compile(
 _RELAND_TITLE = re.compile(rf"\b{_RELAND}\b", re.IGNORECASE)
 _ORIGINAL = re.compile(
     r"\b(?:(?:original|previous|reverted) (?:PR|pull request)(?: is| was|[\w -]{1,40}(?=:))?"
-    rf"|landing|re-?submi(?:t|ssion)(?: of)?|redo(?: of)?){_GAP}(?P<targets>{_ONE})",
+    r"|(?:actually|really) landing|re-?submi(?:t|ssion)(?: of)?|redo(?: of)?)"
+    rf"{_GAP}(?P<targets>{_ONE})",
     re.IGNORECASE,
 )
 # Without "#", only a number that is called a PR, or is too long to be a year or a size.

@@ -27,6 +27,8 @@ def read(title, body=""):
         ("Reland 54321", "", 54321),
         ('Revert "Revert "Fuse the epi…', '…logues (#5)" (#6)"\n\nIt works now.', 5),
         ("Reland 128", "", None),
+        ("Fuse", "Relanding in #7.", None),
+        ("[Reland] Fuse", "This is safe after landing #7.", None),
         ("[Reland] Fuse", "Reverts #6, and needs #7.", None),
         ('Revert "Reland Fuse (#5)"', "", None),
         ("[Reland] Fuse (#5)", "Reland of other/repo#5", None),
