@@ -63,9 +63,6 @@ class _SummaryJob(msgspec.Struct):
     failure_lines: list[str] | None = None
 
 
-_SUMMARY = msgspec.json.Decoder(dict[str, list[_SummaryJob]], strict=False)
-
-
 def parse_report(author: str | None, body: str) -> Report | None:
     """Read Dr. CI's comment. People and other bots quote it, so the author must be right too."""
     if account(author) not in _AUTHORS or not _MARKER.search(body):
@@ -133,8 +130,9 @@ def _read_incidents(lines: list[str]) -> list[Incident]:
 
 def parse_summary(json_text: str) -> list[ReportedJob] | None:
     """Read the summary of the `Dr.CI` check run. None if it is anything but the known JSON."""
+    text = storable_json(json_text)
     try:
-        groups = _SUMMARY.decode(storable_json(json_text))
+        groups = msgspec.json.decode(text, type=dict[str, list[_SummaryJob]], strict=False)
     except (msgspec.DecodeError, RecursionError):
         return None
     if groups.keys().isdisjoint(_SUMMARY_CATEGORIES):

@@ -74,7 +74,8 @@ def _failed_jobs(message: Message, node: Node) -> str:
     elif all_named and listed and jobs.all_spellings(listed).isdisjoint(message.checks):
         text += f" not among its {words.count(len(listed), 'listed failure')}"
     families = [words.clip(name) for name in dict.fromkeys(map(jobs.family, message.checks))]
-    return f"{text} ({words.listing(families, 2) if all_named else f'among them {families[0]}'})"
+    named = words.listing(families, 2) if all_named else f"among them {families[0]}"
+    return f"{text} ({named})"
 
 
 def _is_mended(message: Message, node: Node, at: datetime | None, tree: Tree) -> bool:

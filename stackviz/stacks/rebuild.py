@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from functools import lru_cache
 
 from django.conf import settings
 from django.db import transaction
@@ -21,7 +20,6 @@ from stackviz.stacks.neighbourhood import Row, neighbourhood
 from stackviz.stacks.saving import Saver
 
 _DUE_BATCH = 100
-_merge_rules = lru_cache(maxsize=32)(parse_merge_rules)
 
 
 def rebuild(
@@ -57,7 +55,7 @@ def _facts(repository: Repository) -> RepositoryFacts:
         url=f"{site}/{repository.name}",
         default_branch=repository.default_branch,
         merge_bot=repository.merge_bot,
-        merge_rules=_merge_rules(repository.merge_rules) if repository.merge_rules else None,
+        merge_rules=parse_merge_rules(repository.merge_rules) if repository.merge_rules else None,
         teams=repository.approver_teams,
         incidents=repository.incidents,
     )

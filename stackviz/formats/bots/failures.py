@@ -25,6 +25,7 @@ _REASON_END = re.compile(
     r"<details|Details for Dev Infra|Raised by|Dig deeper by|If your changes are user facing"
 )
 _CHECKS_START = re.compile(r"(?:few of them are|first few are|\(Rule [^()]*+\)):")
+_NAMES_FOLLOW = re.compile(r",? (?:[Tt]he )?first few (?:of them )?are:")
 _CHECK_COUNT = re.compile(r"\b([0-9]{1,6}) (?:additional )?(?:jobs? ha|mandatory check)")
 _EARLY_CHECKS = re.compile(r"as mandatory check\(s\) (.{1,2000}?) (?:are pending|failed for)")
 _SEPARATOR = re.compile(r"[(),\n]")
@@ -56,6 +57,11 @@ def read_merge_failure(body: str) -> Message:
         counted = _CHECK_COUNT.search(reason)
         message.check_count = int(counted[1]) if counted else 0
     return message
+
+
+def without_names(reason: str) -> str:
+    """A failed merge's reason, up to where it starts to name checks."""
+    return _NAMES_FOLLOW.split(reason, maxsplit=1)[0]
 
 
 def read_checks(markdown: str) -> list[str]:

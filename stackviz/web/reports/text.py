@@ -1,10 +1,7 @@
 """Wording shared by drawings, Markdown and the terminal."""
 
-import re
-
+from stackviz.formats.bots.failures import without_names
 from stackviz.rules.answers import Event
-
-_NAMES_FOLLOW = re.compile(r",? (?:[Tt]he )?first few (?:of them )?are:")
 
 
 def numbers(pulls: list[int]) -> str:
@@ -15,7 +12,7 @@ def without_checks(event: Event) -> str | None:
     """An event's reason, for a place that lists its checks apart."""
     if event.kind != "merge_failed" or not event.checks or not event.reason:
         return event.reason
-    return _NAMES_FOLLOW.split(event.reason, maxsplit=1)[0]
+    return without_names(event.reason)
 
 
 def describe(event: Event) -> str:
