@@ -17,7 +17,7 @@ CELLS = {
     "fixed": ("check-circle", "passing", "fixed"),
     "passed": ("check", "passing", "passed"),
     "absent": ("dash", "muted", "no result"),
-    "mixed": ("check", "muted", "passed where it ran"),
+    "mixed": ("issue-draft", "muted", "passed where it ran"),
 }
 _ROWS = 12
 _COLUMNS = 6  # with more PRs, neighbours that fare alike share a column
