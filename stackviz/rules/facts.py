@@ -18,7 +18,7 @@ from stackviz.snapshot import Checks, Incident, PullSnapshot, Record
 _WIP = re.compile(r"\[wip\]|^\s*wip\b", re.IGNORECASE)
 
 
-class Note(Record, kw_only=True):
+class BotComment(Record, kw_only=True):
     """A command to the merge bot, or a bot's reply."""
 
     message: Message
@@ -46,7 +46,7 @@ class PullFacts(Record, kw_only=True):
     report: Report | None = None
     report_at: datetime | None = None
     summary: list[ReportedJob] | None = None  # from the `Dr.CI` check run
-    notes: list[Note] = []
+    bot_comments: list[BotComment] = []
 
     @classmethod
     def placeholder(cls, number: int) -> "PullFacts":
@@ -109,13 +109,13 @@ class PullFacts(Record, kw_only=True):
 
     @property
     def knows_merge_bot(self) -> bool:
-        return any(note.author == MERGE_BOT for note in self.notes)
+        return any(comment.author == MERGE_BOT for comment in self.bot_comments)
 
     def has_label(self, name: str) -> bool:
         return any(label.lower() == name for label in self.pull.labels or [])
 
 
-class Memory(Record, kw_only=True):
+class Observations(Record, kw_only=True):
     """What GitHub forgets about a PR. It is stored for good: no rebuild can derive it."""
 
     seen_open: bool = False

@@ -6,55 +6,56 @@ from datetime import datetime
 from itertools import pairwise
 
 from stackviz.formats.stack_list import MAX_STACK
-from stackviz.rules import members, verdict
 from stackviz.rules.answers import Event, PullAnswer, StackAnswer
-from stackviz.rules.blockers import find_blockers
-from stackviz.rules.ci import read_ci
-from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
-from stackviz.rules.grouping import Group, Past, group
-from stackviz.rules.history import DAWN, MERGE_TIMEOUT
-from stackviz.rules.landing import plan_landing
-from stackviz.rules.layout import arrange
-from stackviz.rules.origins import cause_grid, trace_origins
-from stackviz.rules.parents import Heads, Placement, place
-from stackviz.rules.pushes import remember_push
-from stackviz.rules.related import Histories
-from stackviz.rules.requirements import read_approval
-from stackviz.rules.shape import shape_event
+from stackviz.rules.ci.origins import cause_grid, trace_origins
+from stackviz.rules.ci.state import read_ci
+from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
+from stackviz.rules.history.events import EARLIEST, MERGE_TIMEOUT
+from stackviz.rules.history.pushes import remember_push
+from stackviz.rules.history.related import Histories
+from stackviz.rules.landing.plan import plan_landing
+from stackviz.rules.order.grouping import Group, StoredPlace, group
+from stackviz.rules.order.layout import arrange
+from stackviz.rules.order.moves import move_event
+from stackviz.rules.order.parents import HeadBranches, Placement, place
+from stackviz.rules.review.approval import read_approval
 from stackviz.rules.tree import Node, Tree
+from stackviz.rules.verdict import members, summary
+from stackviz.rules.verdict.blockers import find_blockers
 
 
 @dataclass
-class Judged:
+class JudgedStack:
     group: Group
     stack: StackAnswer
     pulls: dict[int, PullAnswer]  # bottom first
 
 
 class Judge:
-    """`pulls` must hold every PR connected to any of them. `memories` are updated in place."""
+    """`pulls` must hold every PR connected to any of them. `observations` are updated in place."""
 
     def __init__(
         self,
         repository: RepositoryFacts,
         pulls: Mapping[int, PullFacts],
         commits: Mapping[int, list[Event]],
-        memories: Mapping[int, Memory],
-        past: Mapping[int, Past],
+        observations: Mapping[int, Observations],
+        stored: Mapping[int, StoredPlace],
         now: datetime,
     ) -> None:
-        self.repository, self.memories, self.past, self.now = repository, memories, past, now
+        self.repository, self.now = repository, now
+        self.observations, self.stored = observations, stored
         self.pulls = _with_placeholders(pulls)
         trunk = repository.default_branch
         self.histories = Histories(self.pulls, commits, trunk)
         self.states = {number: history.state for number, history in self.histories.of.items()}
         self.placements = place(self.pulls, self.states, trunk)
-        self.heads = Heads(self.pulls, self.placements.__contains__, trunk)
+        self.heads = HeadBranches(self.pulls, self.placements.__contains__, trunk)
 
-    def stacks(self) -> list[Judged]:
+    def stacks(self) -> list[JudgedStack]:
         return [
             self._judge(found)
-            for found in group(self.states, self.placements, self._ties(), self.past)
+            for found in group(self.states, self.placements, self._ties(), self.stored)
         ]
 
     def _ties(self) -> Iterator[tuple[int, int]]:
@@ -74,7 +75,7 @@ class Judge:
         """(lower, upper) pairs, from the surest evidence to the weakest."""
         pulls = sorted(
             (self.pulls[number] for number in numbers),
-            key=lambda facts: (facts.pull.updated_at or DAWN, len(facts.rows), facts.number),
+            key=lambda facts: (facts.pull.updated_at or EARLIEST, len(facts.rows), facts.number),
             reverse=True,
         )
         for facts in pulls:
@@ -88,28 +89,30 @@ class Judge:
         for facts in pulls:
             yield from pairwise(row for row in facts.rows if row in numbers)
         for facts in pulls:
-            yield from ((had, facts.number) for had in self.memories[facts.number].parents[::-1])
+            yield from (
+                (had, facts.number) for had in self.observations[facts.number].parents[::-1]
+            )
 
-    def _judge(self, found: Group) -> Judged:
+    def _judge(self, found: Group) -> JudgedStack:
         nodes, deadlines = {}, []
         hints = self._hints(found.members) if found.members - self.placements.keys() else []
-        for seat in arrange(found.members, self.placements, self.histories.of, hints):
-            facts = self.pulls[seat.number]
-            reading = read_ci(facts, self.repository, self.now)
-            node = nodes[seat.number] = Node(
+        for position in arrange(found.members, self.placements, self.histories.of, hints):
+            facts = self.pulls[position.number]
+            result = read_ci(facts, self.repository, self.now)
+            node = nodes[position.number] = Node(
                 facts=facts,
-                memory=self.memories[seat.number],
-                history=self.histories.of[seat.number],
-                placement=self.placements.get(seat.number, Placement()),
-                seat=seat,
-                ci=reading.ci,
-                untested=reading.untested,
+                observed=self.observations[position.number],
+                history=self.histories.of[position.number],
+                placement=self.placements.get(position.number, Placement()),
+                position=position,
+                ci=result.ci,
+                untested=result.untested,
                 approval=read_approval(facts, self.repository),
             )
             remember_push(node, self.now)
             if node.state == "open":
                 self._remember_place(node, found)
-                deadlines.append(reading.changes_at)
+                deadlines.append(result.changes_at)
             elif self.repository.incidents is not None:
                 node.ci.incidents = []  # today's incidents are nothing to a finished PR
         tree = Tree(nodes, self.repository, self.now)
@@ -124,21 +127,21 @@ class Judge:
             row.number: members.pull_answer(nodes[row.number], row, tree, self.histories)
             for row in stack.pulls
         }
-        return Judged(found, stack, answers)
+        return JudgedStack(found, stack, answers)
 
     def _remember_place(self, node: Node, found: Group) -> None:
-        memory, placement = node.memory, node.placement
-        event = shape_event(node.facts, memory, placement, found.members, self.states, self.past)
+        observed, placement = node.observed, node.placement
+        event = move_event(node.facts, observed, placement, found.members, self.states, self.stored)
         if event:
-            memory.shape_events.append(event)
-        if placement.parent and memory.parents[-1:] != [placement.parent]:
-            memory.parents = [
-                *(n for n in memory.parents if n != placement.parent),
+            observed.shape_events.append(event)
+        if placement.parent and observed.parents[-1:] != [placement.parent]:
+            observed.parents = [
+                *(n for n in observed.parents if n != placement.parent),
                 placement.parent,
             ]
-        memory.seen_open = True
-        memory.order_source = placement.source
-        memory.placed_at = node.facts.pull.updated_at
+        observed.seen_open = True
+        observed.order_source = placement.source
+        observed.placed_at = node.facts.pull.updated_at
 
     def _stack_answer(self, tree: Tree) -> StackAnswer:
         landing = plan_landing(tree)
@@ -148,8 +151,8 @@ class Judge:
                 if blocker.kind in ("missing_label", "too_many_unrelated"):
                     blocker.needs_action = False
         rows = [members.member(node, tree, self.histories) for node in tree.nodes.values()]
-        blockers = verdict.ranked_blockers(tree)
-        ruling = verdict.rule(tree, blockers, landing.path)
+        blockers = summary.ranked_blockers(tree)
+        ruling = summary.rule(tree, blockers, landing.path)
         seen = [row for row in rows if row.state == "open"] or [
             r for r in rows if r.state != "unknown"
         ]
@@ -200,6 +203,6 @@ def _moments(tree: Tree) -> Iterator[datetime]:
     for node in tree.nodes.values():
         pull = node.facts.pull
         moments = [event.at for event in node.history.events]
-        moments += [push.at for push in node.memory.pushes[-1:]]
+        moments += [push.at for push in node.observed.pushes[-1:]]
         moments += [pull.created_at, pull.closed_at]
         yield from filter(None, moments if any(moments) else [pull.updated_at])

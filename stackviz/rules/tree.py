@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from stackviz.rules import jobs
 from stackviz.rules.answers import CI, Blocker, Event, State
-from stackviz.rules.facts import Memory, PullFacts, RepositoryFacts
-from stackviz.rules.history import MERGE_TIMEOUT, History
-from stackviz.rules.layout import Seat
-from stackviz.rules.parents import Placement
-from stackviz.rules.requirements import Approval
+from stackviz.rules.ci import jobs
+from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
+from stackviz.rules.history.events import MERGE_TIMEOUT, History
+from stackviz.rules.order.layout import Position
+from stackviz.rules.order.parents import Placement
+from stackviz.rules.review.approval import Approval
 
 
 @dataclass(eq=False)
 class Node:
     facts: PullFacts
-    memory: Memory
+    observed: Observations
     history: History
     placement: Placement
-    seat: Seat
+    position: Position
     ci: CI
     approval: Approval
     untested: bool  # whatever fails or runs, nothing shows that its code was tested
@@ -49,7 +49,7 @@ class Node:
 
     @property
     def pushed_at(self) -> datetime | None:
-        return self.memory.pushes[-1].at if self.memory.pushes else None
+        return self.observed.pushes[-1].at if self.observed.pushes else None
 
     def ancestors(self) -> Iterator["Node"]:
         lower = self.parent
@@ -71,7 +71,7 @@ class Tree:
         for node in self.nodes.values():
             if node.unfinished:
                 node.parent = self.nodes.get(node.placement.parent or 0)
-            elif under := self.nodes.get(node.seat.under or 0):
+            elif under := self.nodes.get(node.position.under or 0):
                 node.parent = under if under.unfinished else under.parent
         for node in reversed(self.nodes.values()):
             if node.parent and node.unfinished:

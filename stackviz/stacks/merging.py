@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
-from stackviz.rules.history import DAWN
+from stackviz.rules.history.events import EARLIEST
 from stackviz.snapshot import Checks, Comment, PullSnapshot
 
 # These describe one head commit, or one time that the PR was closed.
@@ -53,7 +53,7 @@ def _supersedes(incoming: PullSnapshot, stored: PullSnapshot) -> bool:
     if incoming.updated_at and stored.updated_at and incoming.updated_at != stored.updated_at:
         return incoming.updated_at > stored.updated_at
     if incoming.observed_at or stored.observed_at:
-        return (incoming.observed_at or DAWN) >= (stored.observed_at or DAWN)
+        return (incoming.observed_at or EARLIEST) >= (stored.observed_at or EARLIEST)
     if incoming.updated_at or stored.updated_at:
         return incoming.updated_at is not None
     if incoming.comments is None or stored.comments is None:
@@ -63,7 +63,8 @@ def _supersedes(incoming: PullSnapshot, stored: PullSnapshot) -> bool:
 
 
 def _thread_reach(comments: list[Comment]) -> tuple[datetime, int]:
-    return max((comment.created_at or DAWN for comment in comments), default=DAWN), len(comments)
+    latest = max((comment.created_at or EARLIEST for comment in comments), default=EARLIEST)
+    return latest, len(comments)
 
 
 def _keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:

@@ -7,7 +7,7 @@ from msgspec.json import decode
 
 from stackviz.rules.answers import State
 from stackviz.rules.branches import as_head, ghstack_role, is_trunk
-from stackviz.rules.facts import Memory, PullFacts
+from stackviz.rules.facts import Observations, PullFacts
 from stackviz.stacks.models import Mention, PullRequest, Repository
 
 
@@ -25,8 +25,8 @@ class Row(NamedTuple):
     facts_json: str
 
     @property
-    def memory(self) -> Memory:
-        return decode(self.memory_json or "{}", type=Memory)
+    def observed(self) -> Observations:
+        return decode(self.memory_json or "{}", type=Observations)
 
     @property
     def facts(self) -> PullFacts:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from msgspec.json import decode
 from msgspec.structs import replace
 
-from stackviz.rules.facts import Memory
+from stackviz.rules.facts import Observations
 from stackviz.stacks import repositories, store
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import PullRequest, Repository
@@ -32,9 +32,9 @@ def _prune_batch(repository: Repository, pks: list[int], cutoff: datetime) -> in
     repositories.lock(repository)
     pulls = list(PullRequest.objects.filter(pk__in=pks, ci_detail_until__lt=cutoff))
     for pull in pulls:
-        memory = decode(pull.memory_json or "{}", type=Memory)
-        memory.pushes = [replace(push, causes=[]) for push in memory.pushes]
-        PullRequest.objects.filter(pk=pull.pk).update(memory_json=to_json(memory))
+        observed = decode(pull.memory_json or "{}", type=Observations)
+        observed.pushes = [replace(push, causes=[]) for push in observed.pushes]
+        PullRequest.objects.filter(pk=pull.pk).update(memory_json=to_json(observed))
     bare = [
         replace(p.snapshot, checks=None, trunk_checks=None, files=None) for p in pulls if p.snapshot
     ]

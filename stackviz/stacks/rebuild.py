@@ -11,9 +11,9 @@ from msgspec.json import decode
 
 from stackviz.formats.merge_rules import parse_merge_rules
 from stackviz.rules.answers import Event
-from stackviz.rules.facts import Memory, RepositoryFacts
-from stackviz.rules.grouping import Past
+from stackviz.rules.facts import Observations, RepositoryFacts
 from stackviz.rules.judge import Judge
+from stackviz.rules.order.grouping import StoredPlace
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import Row, neighbourhood
@@ -35,16 +35,16 @@ def rebuild(
     with transaction.atomic(savepoint=False):
         locked = repositories.lock(repository)
         rows = neighbourhood(locked, touched)
-        memories = defaultdict(Memory, {number: row.memory for number, row in rows.items()})
-        past = {n: _past(row, memories[n]) for n, row in rows.items() if row.stack_id}
+        observations = defaultdict(Observations, {n: row.observed for n, row in rows.items()})
+        stored = {n: _stored_place(row, observations[n]) for n, row in rows.items() if row.stack_id}
         pulls = {number: row.facts for number, row in rows.items() if row.facts_json}
-        judge = Judge(_facts(locked), pulls, _commits(locked, rows), memories, past, now)
-        Saver(locked, rows, now).save(judge.stacks(), memories, quiet)
+        judge = Judge(_facts(locked), pulls, _commits(locked, rows), observations, stored, now)
+        Saver(locked, rows, now).save(judge.stacks(), observations, quiet)
         repository.version = locked.version
 
 
-def _past(row: Row, memory: Memory) -> Past:
-    return Past(row.stack_id or 0, row.position, row.state, row.parent, memory.seen_open)
+def _stored_place(row: Row, observed: Observations) -> StoredPlace:
+    return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, observed.seen_open)
 
 
 def _facts(repository: Repository) -> RepositoryFacts:

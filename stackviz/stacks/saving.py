@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from stackviz.rules.facts import Memory
-from stackviz.rules.judge import Judged
+from stackviz.rules.facts import Observations
+from stackviz.rules.judge import JudgedStack
 from stackviz.stacks import indexes
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import UNDATED, Landing, PullRequest, Repository, Stack, StackRedirect
@@ -25,11 +25,13 @@ class Saver:
         self.repository, self.rows, self.now = repository, rows, now
         self.stored = Stack.objects.in_bulk({row.stack_id for row in rows.values() if row.stack_id})
 
-    def save(self, stacks: list[Judged], memories: Mapping[int, Memory], quiet: bool) -> None:
+    def save(
+        self, stacks: list[JudgedStack], observations: Mapping[int, Observations], quiet: bool
+    ) -> None:
         changes, pulls = [], []
         for judged in stacks:
             stack = self._stack(judged)
-            changed = self._changed_pulls(judged, stack, memories)
+            changed = self._changed_pulls(judged, stack, observations)
             before = self.stored.pop(stack.pk, None)
             if changed or not before or before.answer_json != stack.answer_json:
                 answer = before.answer if before else None
@@ -45,7 +47,7 @@ class Saver:
             stacks_changed.send(Stack, rebuild=Rebuild(self.repository, changes, quiet))
             self._retire(changes)
 
-    def _stack(self, judged: Judged) -> Stack:
+    def _stack(self, judged: JudgedStack) -> Stack:
         answer, before = judged.stack, self.stored.get(judged.group.stack or 0)
         size = sum(member.state == "open" for member in answer.pulls)
         waits_on = answer.waits_on or ""
@@ -70,12 +72,12 @@ class Saver:
         return stack
 
     def _changed_pulls(
-        self, judged: Judged, stack: Stack, memories: Mapping[int, Memory]
+        self, judged: JudgedStack, stack: Stack, observations: Mapping[int, Observations]
     ) -> list[PullRequest]:
         changed = []
         for position, (number, answer) in enumerate(judged.pulls.items()):
             row = self.rows.get(number)
-            answer_json, memory_json = to_json(answer), to_json(memories[number])
+            answer_json, memory_json = to_json(answer), to_json(observations[number])
             stored = row and (row.stack_id, row.position, row.answer_json, row.memory_json)
             if stored != (stack.pk, position, answer_json, memory_json):
                 pull = PullRequest(
@@ -92,7 +94,7 @@ class Saver:
                 changed.append(pull)
         return changed
 
-    def _drop_strays(self, stacks: list[Judged]) -> None:
+    def _drop_strays(self, stacks: list[JudgedStack]) -> None:
         """Placeholders that nothing names any more, and numbers that turned out to be no PR."""
         placed = {number for judged in stacks for number in judged.pulls}
         strays = [row for number, row in self.rows.items() if number not in placed and row.stack_id]

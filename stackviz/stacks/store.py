@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import connection, transaction
 from msgspec.structs import replace
 
-from stackviz.rules.reading import read_facts
+from stackviz.rules.parsing import read_facts
 from stackviz.snapshot import PullSnapshot
 from stackviz.stacks import repositories, trunk
 from stackviz.stacks.encoding import to_json

@@ -7,9 +7,9 @@ from django.db.models import Q
 from django.utils import timezone
 from msgspec.structs import replace
 
-from stackviz.rules import jobs
 from stackviz.rules.branches import ghstack_role
-from stackviz.rules.ci import JUDGING_TIME
+from stackviz.rules.ci import jobs
+from stackviz.rules.ci.state import JUDGING_TIME
 from stackviz.snapshot import Checks, FailedCheck, PullSnapshot
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import RateLimited

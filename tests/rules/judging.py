@@ -1,8 +1,8 @@
 from collections import defaultdict
 
-from stackviz.rules.facts import Memory, RepositoryFacts
+from stackviz.rules.facts import Observations, RepositoryFacts
 from stackviz.rules.judge import Judge
-from stackviz.rules.reading import read_facts
+from stackviz.rules.parsing import read_facts
 from tests.factories import REPO, at
 
 
@@ -38,5 +38,5 @@ def judge(*snapshots, commits=None, now=None, **repository):
     """Run the rules once, with no database and nothing remembered."""
     facts = RepositoryFacts(REPO, f"https://github.com/{REPO}", "main", **repository)
     pulls = {snapshot.number: read_facts(snapshot, {REPO}) for snapshot in snapshots}
-    judged = Judge(facts, pulls, commits or {}, defaultdict(Memory), {}, now or at(60))
+    judged = Judge(facts, pulls, commits or {}, defaultdict(Observations), {}, now or at(60))
     return Outcome(judged.stacks())

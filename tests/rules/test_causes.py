@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from stackviz.rules.causes import signature
-from stackviz.rules.jobs import family
+from stackviz.rules.ci.causes import signature
+from stackviz.rules.ci.jobs import family
 from tests.factories import ancestry, at, checks, pull
 from tests.rules.judging import judge
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from stackviz.formats.logs import is_generic
-from stackviz.rules import jobs, words
+from stackviz.rules import words
 from stackviz.rules.answers import Cause, Failure
+from stackviz.rules.ci import jobs
 
 _TEXT_LENGTH = 400
 _COMPARED_LENGTH = 4000

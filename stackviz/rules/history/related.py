@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from stackviz.rules.answers import Event
 from stackviz.rules.branches import ghstack_role, is_trunk
 from stackviz.rules.facts import PullFacts
-from stackviz.rules.history import History, add_details, tell_history
-from stackviz.rules.parents import Heads
+from stackviz.rules.history.events import History, add_details, read_history
+from stackviz.rules.order.parents import HeadBranches
 
 _ONE_REVERT_SECONDS = 3600
 
@@ -31,7 +31,7 @@ class Histories:
         for number, facts in pulls.items():
             if not self._trunk_shows(number, "landed"):
                 self._sightings[number] += _merge_button(facts, default_branch)
-            self.of[number] = tell_history(facts, self._sightings[number])
+            self.of[number] = read_history(facts, self._sightings[number])
         for number in carriers:
             self._follow_carrier(number, _last_carrier(number, carriers))
         for number, facts in sorted(pulls.items()):
@@ -50,7 +50,7 @@ class Histories:
     def _add_sighting(self, number: int, event: Event) -> None:
         if not self._trunk_shows(number, event.kind):
             self._sightings[number].append(event)
-            self.of[number] = tell_history(self._pulls[number], self._sightings[number])
+            self.of[number] = read_history(self._pulls[number], self._sightings[number])
 
     def _follow_carrier(self, number: int, carrier: int) -> None:
         for event in self.of[carrier].events:
@@ -92,7 +92,7 @@ def _is_merged(facts: PullFacts) -> bool:
 def _carriers(pulls: Mapping[int, PullFacts], default_branch: str) -> dict[int, int]:
     """For each PR that was merged short of the trunk, the PR that takes its change further."""
     carriers = {}
-    heads = Heads(pulls, lambda number: pulls[number].pull.state == "OPEN", default_branch)
+    heads = HeadBranches(pulls, lambda number: pulls[number].pull.state == "OPEN", default_branch)
     for number, facts in sorted(pulls.items()):
         base = facts.pull.base_ref
         if _is_merged(facts) and base and not is_trunk(base, default_branch):

@@ -6,10 +6,11 @@ from typing import Any
 
 from stackviz.formats.bots import Message
 from stackviz.formats.merge_rules import MergeRule
-from stackviz.rules import causes, jobs, words
+from stackviz.rules import words
 from stackviz.rules.answers import Blocker, BlockerKind, Failure
-from stackviz.rules.pushes import standing_setback
-from stackviz.rules.requirements import USUAL_RULE
+from stackviz.rules.ci import causes, jobs
+from stackviz.rules.history.pushes import standing_setback
+from stackviz.rules.review.approval import USUAL_RULE
 from stackviz.rules.tree import Node, Tree
 
 MOST_IGNORED = 10  # flaky and broken-trunk failures that the merge bot overlooks
@@ -54,7 +55,9 @@ def merge_failed(node: Node, tree: Tree) -> Blocker | None:
     failure = standing_setback(node, "merge_failed")
     if not failure:
         return None
-    message = next(n.message for n in reversed(node.facts.notes) if n.message.kind == failure.kind)
+    message = next(
+        n.message for n in reversed(node.facts.bot_comments) if n.message.kind == failure.kind
+    )
     if _is_mended(message, tree.nodes.get(message.blamed or 0, node), failure.at, tree):
         return None
     if message.problem == "ci" and message.checks:
@@ -205,7 +208,9 @@ def _fails_label_check(node: Node) -> bool:
 
 def missing_label(node: Node, tree: Tree) -> Blocker | None:
     if node.facts.pull.labels is None:
-        demanded = any(note.message.kind == "label_needed" for note in node.facts.notes)
+        demanded = any(
+            comment.message.kind == "label_needed" for comment in node.facts.bot_comments
+        )
     else:
         demanded = tree.merge_bot
     if _has_release_label(node) or not (demanded or _fails_label_check(node)):

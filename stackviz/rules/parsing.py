@@ -9,7 +9,7 @@ from stackviz.formats.bots import is_bot, parse_message
 from stackviz.formats.commits import pull_of_orig
 from stackviz.formats.references import References, parse_references
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
-from stackviz.rules.facts import Ancestor, Note, PullFacts
+from stackviz.rules.facts import Ancestor, BotComment, PullFacts
 from stackviz.snapshot import Comment, PullSnapshot
 
 _TRUSTED = {"OWNER", "MEMBER", "COLLABORATOR"}
@@ -22,7 +22,7 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
     facts = PullFacts(
         pull=_without_texts(snapshot),
         references=_references(snapshot, names),
-        notes=list(_notes(_remarks(snapshot))),
+        bot_comments=list(_bot_comments(_remarks(snapshot))),
     )
     try:
         facts.own_list = _own_list(snapshot)
@@ -100,22 +100,24 @@ def _remarks(snapshot: PullSnapshot) -> list[Comment]:
     return remarks
 
 
-def _notes(remarks: list[Comment]) -> Iterator[Note]:
-    awaiting_follow_up: Note | None = None
+def _bot_comments(remarks: list[Comment]) -> Iterator[BotComment]:
+    awaiting_follow_up: BotComment | None = None
     for remark in remarks:
         if message := parse_message(remark.author, remark.body):
-            note = Note(message=message, author=remark.author, at=remark.created_at, url=remark.url)
+            comment = BotComment(
+                message=message, author=remark.author, at=remark.created_at, url=remark.url
+            )
             if message.kind == "revert_requested":
-                awaiting_follow_up = note
+                awaiting_follow_up = comment
             elif message.kind == "merge_requested":
                 awaiting_follow_up = None
-            yield note
+            yield comment
         elif awaiting_follow_up and _follows(remark, awaiting_follow_up):
             awaiting_follow_up.follow_up = remark.body.strip()[:_FOLLOW_UP_LENGTH]
             awaiting_follow_up = None
 
 
-def _follows(remark: Comment, request: Note) -> bool:
+def _follows(remark: Comment, request: BotComment) -> bool:
     if not remark.author or remark.author != request.author or is_bot(remark.author):
         return False
     if remark.created_at and request.at:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from stackviz.rules.history import DAWN, History
-from stackviz.rules.parents import Placement
+from stackviz.rules.history.events import EARLIEST, History
+from stackviz.rules.order.parents import Placement
 
 
 @dataclass(frozen=True)
-class Seat:
+class Position:
     number: int
     under: int | None = None
     lane: int = 0
@@ -21,13 +21,13 @@ def arrange(
     placements: Mapping[int, Placement],
     histories: Mapping[int, History],
     hints: Iterable[tuple[int, int]],
-) -> list[Seat]:
-    """Seats, bottom first. `hints` are (lower, upper) pairs, the most trusted first.
+) -> list[Position]:
+    """Positions, bottom first. `hints` are (lower, upper) pairs, the most trusted first.
 
     Parents always hold. Hints place the finished PRs, as far as they agree with what came before.
     """
     if len(members) == 1:
-        return [Seat(number) for number in members]
+        return [Position(number) for number in members]
     parents = {n: parent for n in members if n in placements and (parent := placements[n].parent)}
     graph: nx.DiGraph[int] = nx.DiGraph()
     graph.add_nodes_from(members)
@@ -39,7 +39,7 @@ def arrange(
 
     def earliest(number: int) -> tuple[object, ...]:
         lands = (event.at for event in histories[number].events if event.kind == "landed")
-        return number in placements, next(lands, None) or DAWN, number
+        return number in placements, next(lands, None) or EARLIEST, number
 
     position: dict[int, int] = {}
     under: dict[int, int | None] = {}
@@ -53,10 +53,10 @@ def arrange(
         position[number] = len(position)
         if histories[number].state == "landed":
             last_landed = number
-    return _seats(under, placements)
+    return _positions(under, placements)
 
 
-def _seats(under: dict[int, int | None], placements: Mapping[int, Placement]) -> list[Seat]:
+def _positions(under: dict[int, int | None], placements: Mapping[int, Placement]) -> list[Position]:
     """Walk the tree with each side branch before the main line, so that no lines cross."""
     above: dict[int | None, list[int]] = {None: [], **{number: [] for number in under}}
     weight = {number: len(under) if number in placements else 1 for number in under}
@@ -65,12 +65,12 @@ def _seats(under: dict[int, int | None], placements: Mapping[int, Placement]) ->
         if lower:
             weight[lower] += weight[number]
 
-    def branches(lower: int | None, lane: int) -> list[Seat]:
+    def branches(lower: int | None, lane: int) -> list[Position]:
         heaviest_first = sorted(above[lower], key=lambda number: (-weight[number], number))
-        return [Seat(n, lower, lane + bool(rank)) for rank, n in enumerate(heaviest_first)]
+        return [Position(n, lower, lane + bool(rank)) for rank, n in enumerate(heaviest_first)]
 
-    seats, waiting = [], branches(None, 0)
+    positions, waiting = [], branches(None, 0)
     while waiting:
-        seats.append(waiting.pop())
-        waiting += branches(seats[-1].number, seats[-1].lane)
-    return seats
+        positions.append(waiting.pop())
+        waiting += branches(positions[-1].number, positions[-1].lane)
+    return positions

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 from stackviz.formats.bots import MERGE_BOT
 from stackviz.rules.answers import Event, State
 from stackviz.rules.branches import same_commit
-from stackviz.rules.facts import Note, PullFacts
+from stackviz.rules.facts import BotComment, PullFacts
 
-DAWN = datetime.min.replace(tzinfo=UTC)
+EARLIEST = datetime.min.replace(tzinfo=UTC)
 # The merge bot gives up after this long, and a job that dies says nothing.
 MERGE_TIMEOUT = timedelta(minutes=400)
 _ONE_REVERT = timedelta(hours=6)  # all sightings of it come within this time
@@ -44,7 +44,7 @@ class History:
         return next((event for event in reversed(self.events) if event.kind in kinds), None)
 
 
-def tell_history(facts: PullFacts, sightings: list[Event]) -> History:
+def read_history(facts: PullFacts, sightings: list[Event]) -> History:
     """`sightings` are lands and reverts seen elsewhere: trunk commits, the merge button."""
     history = History(state="open" if facts.seen else "unknown")
     for event in _in_order(facts, sightings):
@@ -69,7 +69,7 @@ def _is_closed(facts: PullFacts) -> bool:
     if pull.state:
         return pull.state != "OPEN"
     # A saved page has no state, but the bot may have said it since the last reopening.
-    replies = [note.message for note in facts.notes if note.author == MERGE_BOT]
+    replies = [comment.message for comment in facts.bot_comments if comment.author == MERGE_BOT]
     said = bool(replies) and replies[-1].problem == "closed"
     return said or bool(pull.closed_at or pull.merged_at)
 
@@ -77,38 +77,38 @@ def _is_closed(facts: PullFacts) -> bool:
 def _backdate_last(events: list[Event]) -> None:
     """An event read from the PR's state can be older than its last comments."""
     last, place = events.pop(), len(events)
-    while place and last.at and (events[place - 1].at or DAWN) > last.at:
+    while place and last.at and (events[place - 1].at or EARLIEST) > last.at:
         place -= 1
     events.insert(place, last)
 
 
 def _in_order(facts: PullFacts, sightings: list[Event]) -> list[Event]:
-    keyed, clock = [], DAWN
-    for note in facts.notes:
-        if note.message.kind != "label_needed":
-            clock = max(clock, note.at or clock)
-            keyed.append((clock, _from_note(note)))
+    keyed, clock = [], EARLIEST
+    for comment in facts.bot_comments:
+        if comment.message.kind != "label_needed":
+            clock = max(clock, comment.at or clock)
+            keyed.append((clock, _from_comment(comment)))
     # An undated sighting is a merged PR's state, which comes after its comments.
     keyed += [(event.at or clock, replace(event)) for event in sightings]
-    keyed += [(event.at or DAWN, event) for event in _github_events(facts)]
+    keyed += [(event.at or EARLIEST, event) for event in _github_events(facts)]
     return [event for _, event in sorted(keyed, key=lambda pair: pair[0])]
 
 
-def _from_note(note: Note) -> Event:
-    message = note.message
+def _from_comment(comment: BotComment) -> Event:
+    message = comment.message
     return Event(
         kind=message.kind,
-        at=note.at,
-        actor=note.author if message.kind.endswith("_requested") else None,
+        at=comment.at,
+        actor=comment.author if message.kind.endswith("_requested") else None,
         reason=message.reason,
         revert_class=message.revert_class,
-        url=message.run_url or note.url,
+        url=message.run_url or comment.url,
         sha=message.sha,
         via=message.via,
         method=message.method,
         flags=message.flags,
         checks=message.checks,
-        follow_up=note.follow_up,
+        follow_up=comment.follow_up,
     )
 
 

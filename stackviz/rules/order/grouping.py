@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import networkx as nx
 
 from stackviz.rules.answers import State
-from stackviz.rules.parents import Placement, forest
+from stackviz.rules.order.parents import Placement, forest
 
 
 @dataclass(frozen=True)
-class Past:
+class StoredPlace:
     """Where the previous rebuild left a PR."""
 
     stack: int
@@ -32,7 +32,7 @@ def group(
     states: Mapping[int, State],
     placements: Mapping[int, Placement],
     ties: Iterable[tuple[int, int]],
-    past: Mapping[int, Past],
+    stored: Mapping[int, StoredPlace],
 ) -> list[Group]:
     """Open PRs are grouped by their parents alone. The rest follow them.
 
@@ -45,22 +45,22 @@ def group(
         unit.update(dict.fromkeys(tree, min(tree)))
     live = {unit[number] for number, state in states.items() if state == "open"}
     home = {name: name for name in sorted(live)}
-    heirs = _heirs({n: unit[n] for n in states if unit[n] in live}, past)
+    heirs = _heirs({n: unit[n] for n in states if unit[n] in live}, stored)
     for number in sorted(states.keys() - placements.keys()):
-        if number in past and past[number].seen_open:
-            home[number] = heirs.setdefault(past[number].stack, number)
+        if number in stored and stored[number].seen_open:
+            home[number] = heirs.setdefault(stored[number].stack, number)
 
     tied: nx.Graph[int] = nx.Graph()
     tied.add_nodes_from(sorted(set(unit.values())))
     tied.add_edges_from(sorted({(unit[a], unit[b]) for a, b in ties if unit[a] != unit[b]}))
     _spread(home, tied)
     for cluster in list(nx.connected_components(tied.subgraph(tied.nodes - home.keys()))):
-        former = (past[name].stack for name in sorted(cluster) if name in past)
+        former = (stored[name].stack for name in sorted(cluster) if name in stored)
         heir = next((heirs[stack] for stack in former if heirs.get(stack) in live), min(cluster))
         home.update(dict.fromkeys(cluster, heir))
 
     homes = {number: home[unit[number]] for number in states}
-    return _name_groups(homes, _heirs(homes, past) | heirs, past)
+    return _name_groups(homes, _heirs(homes, stored) | heirs, stored)
 
 
 def _spread(home: dict[int, int], tied: "nx.Graph[int]") -> None:
@@ -72,21 +72,21 @@ def _spread(home: dict[int, int], tied: "nx.Graph[int]") -> None:
                 frontier.append(neighbour)
 
 
-def _heirs(homes: Mapping[int, int], past: Mapping[int, Past]) -> dict[int, int]:
+def _heirs(homes: Mapping[int, int], stored: Mapping[int, StoredPlace]) -> dict[int, int]:
     """For each stored stack, the home that has most of it; on a tie, its lowest PR."""
     shares: dict[int, Counter[int]] = defaultdict(Counter)
-    for number in sorted(homes.keys() & past.keys(), key=lambda number: past[number].position):
-        shares[past[number].stack][homes[number]] += 1
+    for number in sorted(homes.keys() & stored.keys(), key=lambda number: stored[number].position):
+        shares[stored[number].stack][homes[number]] += 1
     return {stack: counts.most_common(1)[0][0] for stack, counts in shares.items()}
 
 
 def _name_groups(
-    homes: Mapping[int, int], heirs: Mapping[int, int], past: Mapping[int, Past]
+    homes: Mapping[int, int], heirs: Mapping[int, int], stored: Mapping[int, StoredPlace]
 ) -> list[Group]:
     groups: dict[int, Group] = defaultdict(lambda: Group(set()))
     for number in sorted(homes):
         groups[homes[number]].members.add(number)
-    was_open = {was.stack for was in past.values() if was.state == "open"}
+    was_open = {was.stack for was in stored.values() if was.state == "open"}
     # The oldest id wins, so that a reorder that arrives in pieces ends where it began.
     for stack in sorted(heirs, key=lambda stack: (stack not in was_open, stack)):
         heir = groups[heirs[stack]]

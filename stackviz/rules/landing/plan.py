@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from stackviz.formats.merge_rules import MergeRule
-from stackviz.rules.blockers import ignore_limit, ignored_failures
 from stackviz.rules.branches import is_trunk
-from stackviz.rules.requirements import USUAL_RULE, checks_not_run, is_mandatory
+from stackviz.rules.review.approval import USUAL_RULE, checks_not_run, is_mandatory
 from stackviz.rules.tree import Node, Tree
+from stackviz.rules.verdict.blockers import ignore_limit, ignored_failures
 
 # The bot asks these only of the PR that gets the command, or in the weaker form of `_meets_rule`.
 _WAIVED_ON_LOWER = {
@@ -51,7 +51,7 @@ def _lands_with_parent(node: Node, tree: Tree) -> bool:
 def points_at_trunk(node: Node, tree: Tree) -> bool:
     """Whether merging a bottom PR would reach a trunk. ghstack lands commits, not branches."""
     facts = node.facts
-    if facts.classic or (facts.ghstack and (node.seat.under or node.placement.source == "git")):
+    if facts.classic or (facts.ghstack and (node.position.under or node.placement.source == "git")):
         return True
     base = facts.pull.base_ref
     return base is None or is_trunk(base, tree.repository.default_branch)

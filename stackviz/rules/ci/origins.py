@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from stackviz.rules import jobs
 from stackviz.rules.answers import Cause, Cell, GridRow
+from stackviz.rules.ci import jobs
 from stackviz.rules.tree import Node, Tree
 
 Sighting = tuple[Node, Cause]

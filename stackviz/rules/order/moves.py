@@ -3,34 +3,34 @@
 from collections.abc import Mapping
 
 from stackviz.rules.answers import Event, State
-from stackviz.rules.facts import Memory, PullFacts
-from stackviz.rules.grouping import Past
-from stackviz.rules.parents import Placement
+from stackviz.rules.facts import Observations, PullFacts
+from stackviz.rules.order.grouping import StoredPlace
+from stackviz.rules.order.parents import Placement
 
 
-def shape_event(
+def move_event(
     facts: PullFacts,
-    memory: Memory,
+    observed: Observations,
     placement: Placement,
     members: set[int],
     states: Mapping[int, State],
-    past: Mapping[int, Past],
+    stored: Mapping[int, StoredPlace],
 ) -> Event | None:
     """A new parent is an event when the PR itself was moved.
 
     It is none when the old parent landed, a reverted one came back, or more became known.
     """
-    was = past.get(facts.number)
+    was = stored.get(facts.number)
     if not was or was.state != "open" or was.parent == placement.parent:
         return None
-    if facts.pull.updated_at == memory.placed_at:
+    if facts.pull.updated_at == observed.placed_at:
         return None
-    if {memory.order_source, placement.source} == {"git", "list"}:
+    if {observed.order_source, placement.source} == {"git", "list"}:
         return None
     old, new = was.parent, placement.parent
-    if old and not (old in past and past[old].state == states.get(old) == "open"):
+    if old and not (old in stored and stored[old].state == states.get(old) == "open"):
         return None
-    new_was = past.get(new) if new else None
+    new_was = stored.get(new) if new else None
     if new and (not new_was or new_was.state == "unknown"):
         kind, reason = "inserted", f"#{new} was put under it"
     elif new_was and new_was.state != "open":

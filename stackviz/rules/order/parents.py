@@ -11,7 +11,7 @@ from stackviz.formats.stack_list import MAX_STACK
 from stackviz.rules.answers import OrderSource, State
 from stackviz.rules.branches import as_head, is_trunk
 from stackviz.rules.facts import PullFacts
-from stackviz.rules.history import DAWN
+from stackviz.rules.history.events import EARLIEST
 
 # From this version on, ghstack keeps rows in the list for PRs that have left the stack.
 _CARRIES_ROWS_OVER = [0, 15]
@@ -26,7 +26,7 @@ class Placement:
     cut: bool = False  # its parent was dropped, to end a cycle or an overlong stack
 
 
-class Heads:
+class HeadBranches:
     """Finds the PR whose head branch is another's base."""
 
     def __init__(
@@ -76,7 +76,7 @@ class _Finder:
     ) -> None:
         self.pulls, self.states = pulls, states
         self.unfinished = {number for number in pulls if states[number] in ("open", "unknown")}
-        self.heads = Heads(pulls, self.unfinished.__contains__, default_branch)
+        self.heads = HeadBranches(pulls, self.unfinished.__contains__, default_branch)
         self.namers: dict[int, list[PullFacts]] = defaultdict(list)
         for facts in pulls.values():
             for number in facts.named:
@@ -143,7 +143,7 @@ class _Finder:
             namers,
             key=lambda namer: (
                 namer.number in self.unfinished,
-                namer.pull.updated_at or DAWN,
+                namer.pull.updated_at or EARLIEST,
                 len(namer.rows),
                 namer.number,
             ),

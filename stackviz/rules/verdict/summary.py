@@ -6,7 +6,7 @@ from datetime import datetime
 
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker, Verdict, Wait
-from stackviz.rules.landing import points_at_trunk
+from stackviz.rules.landing.plan import points_at_trunk
 from stackviz.rules.tree import Node, Tree
 
 # For each kind of blocker: what the stack waits on, and the next step.
@@ -143,7 +143,7 @@ def _ready(blockers: list[Blocker], landable: list[Node]) -> Ruling:
     rest = next((blocker for blocker in blockers if blocker.pull not in numbers), None)
     summary = _can_land(landable) + (f"; #{rest.pull} {rest.text}." if rest else ".")
     moments = [event.at for node in landable for event in node.history.events if event.at]
-    moments += [push.at for push in top.memory.pushes if push.at]
+    moments += [push.at for push in top.observed.pushes if push.at]
     step = f"Merge #{top.number}"
     return Ruling(
         "ready", summary, top.facts.pull.author, step, "merge", max(moments, default=None)

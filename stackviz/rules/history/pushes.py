@@ -2,25 +2,25 @@
 
 from datetime import datetime
 
-from stackviz.rules import jobs
 from stackviz.rules.answers import Cause, Event, Push
 from stackviz.rules.branches import same_commit
+from stackviz.rules.ci import jobs
 from stackviz.rules.tree import Node
 
 SETBACKS = ("merge_failed", "reverted")
 
 
 def remember_push(node: Node, now: datetime) -> None:
-    memory, ci, pull = node.memory, node.ci, node.facts.pull
-    pushes = memory.pushes
+    observed, ci, pull = node.observed, node.ci, node.facts.pull
+    pushes = observed.pushes
     if ci.sha and not (pushes and same_commit(pushes[-1].sha, ci.sha)):
-        only_learnt = pull.head_sha and not memory.head_was_known
+        only_learnt = pull.head_sha and not observed.head_was_known
         if pushes and not only_learnt:
-            memory.setbacks_before_push = memory.setbacks
+            observed.setbacks_before_push = observed.setbacks
         seen_at = (pull.updated_at or now) if pushes else None
         pushes.append(Push(sha=ci.sha, at=seen_at))
-    memory.head_was_known = pull.head_sha is not None
-    memory.setbacks = sum(event.kind in SETBACKS for event in node.history.events)
+    observed.head_was_known = pull.head_sha is not None
+    observed.setbacks = sum(event.kind in SETBACKS for event in node.history.events)
     if not ci.sha:
         return
     push = pushes[-1]
@@ -35,7 +35,7 @@ def remember_push(node: Node, now: datetime) -> None:
 
 
 def _compare(node: Node) -> None:
-    earlier = reversed(node.memory.pushes[:-1])
+    earlier = reversed(node.observed.pushes[:-1])
     previous = next((push for push in earlier if push.ci_state in ("failing", "passing")), None)
     if not previous:
         return
@@ -65,4 +65,4 @@ def standing_setback(node: Node, kind: str) -> Event | None:
     pushed_at = node.facts.pull.pushed_at
     if pushed_at and setback.at and pushed_at > setback.at:
         return None
-    return setback if node.memory.setbacks > node.memory.setbacks_before_push else None
+    return setback if node.observed.setbacks > node.observed.setbacks_before_push else None

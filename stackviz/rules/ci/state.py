@@ -7,12 +7,13 @@ from datetime import datetime, timedelta
 from msgspec.structs import replace
 
 from stackviz.formats.drci import Report, ReportedJob
-from stackviz.rules import jobs, words
+from stackviz.rules import words
 from stackviz.rules.answers import CI, CIState, Failure
 from stackviz.rules.branches import same_commit
-from stackviz.rules.causes import group_causes, signature
+from stackviz.rules.ci import jobs
+from stackviz.rules.ci.causes import group_causes, signature
 from stackviz.rules.facts import PullFacts, RepositoryFacts
-from stackviz.rules.requirements import missing_mandatory_checks
+from stackviz.rules.review.approval import missing_mandatory_checks
 from stackviz.snapshot import Checks, FailedCheck
 
 # Dr. CI sweeps every 15 minutes.
@@ -22,13 +23,13 @@ _NO_CHECK_RUN = {"above", "crcr"}  # these jobs ran on another PR, or in another
 
 
 @dataclass
-class Reading:
+class CIResult:
     ci: CI
     untested: bool
     changes_at: datetime | None = None  # when a job has waited too long for Dr. CI
 
 
-def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> Reading:
+def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> CIResult:
     report = _current_report(facts)
     checks = facts.checks if facts.checks and _total(facts.checks) else None
     reported = _reported_jobs(facts, report)
@@ -52,7 +53,7 @@ def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> Rea
             ci.incidents = facts.report.incidents
     doubt = _doubt(ci, facts, report, repository)
     ci.state, ci.note = _state(ci, doubt)
-    return Reading(ci, doubt is not None, min(deadlines, default=None))
+    return CIResult(ci, doubt is not None, min(deadlines, default=None))
 
 
 def _total(checks: Checks) -> int:

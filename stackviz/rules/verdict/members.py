@@ -4,9 +4,9 @@ from heapq import merge
 
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker, Member, PullAnswer, RevertPreview, Tone
-from stackviz.rules.history import DAWN
-from stackviz.rules.landing import bot_command
-from stackviz.rules.related import Histories
+from stackviz.rules.history.events import EARLIEST
+from stackviz.rules.history.related import Histories
+from stackviz.rules.landing.plan import bot_command
 from stackviz.rules.tree import Node, Tree
 
 _NOTES = {
@@ -32,8 +32,8 @@ def member(node: Node, tree: Tree, histories: Histories) -> Member:
         ci_state=node.ci.state,
         tone=tone,
         note=note,
-        under=node.seat.under,
-        lane=node.seat.lane,
+        under=node.position.under,
+        lane=node.position.lane,
         draft=facts.draft,
         approved=node.approval.granted,
         asked=[login.lower() for login in asked or []],
@@ -107,7 +107,7 @@ def _own_note(node: Node, blocker: Blocker) -> str:
 
 def _reverted_parent(node: Node, tree: Tree) -> int | None:
     """The PR under a landed one that came off the trunk after this one went on."""
-    lower, land = tree.nodes.get(node.seat.under or 0), node.history.outcome
+    lower, land = tree.nodes.get(node.position.under or 0), node.history.outcome
     if node.state != "landed" or not lower or not land or lower.history.on_trunk:
         return None
     revert = lower.history.outcome
@@ -120,7 +120,7 @@ def _revert_preview(node: Node, tree: Tree) -> RevertPreview | None:
         return None
     above = {node.number: node}
     for other in tree.nodes.values():
-        if other.seat.under in above:
+        if other.position.under in above:
             above[other.number] = other
     del above[node.number]
     landed = [number for number, other in reversed(above.items()) if other.state == "landed"]
@@ -145,7 +145,7 @@ def _revert_preview(node: Node, tree: Tree) -> RevertPreview | None:
 
 def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> PullAnswer:
     facts, pull = node.facts, node.facts.pull
-    events = merge(node.history.events, node.memory.shape_events, key=lambda e: e.at or DAWN)
+    events = merge(node.history.events, node.observed.shape_events, key=lambda e: e.at or EARLIEST)
     return PullAnswer(
         number=row.number,
         title=row.title,
@@ -156,7 +156,7 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         ci=node.ci,
         blockers=node.blockers,
         events=list(events),
-        pushes=node.memory.pushes,
+        pushes=node.observed.pushes,
         order_source=node.placement.source,
         listed=facts.rows,
         outdated=node.placement.outdated,

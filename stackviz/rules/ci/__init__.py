@@ -1,0 +1,1 @@
+"""What fails on a PR, why, and whose fault it is."""

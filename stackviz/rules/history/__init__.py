@@ -1,0 +1,1 @@
+"""What has happened to a PR: pushes, merge attempts, lands and reverts."""

@@ -1,0 +1,1 @@
+"""What the repository would let land now, and by which command."""

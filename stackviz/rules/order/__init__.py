@@ -1,0 +1,1 @@
+"""Which PR sits on which, and which PRs form a stack."""

@@ -1,0 +1,1 @@
+"""Who has approved a PR, and whose turn it is."""
