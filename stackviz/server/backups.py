@@ -13,15 +13,18 @@ from typing import Any
 
 import msgspec
 from django.apps import apps
+from django.apps.registry import Apps
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import IntegrityError, connection, transaction
-from django.db.models import Max, Model
+from django.db import DEFAULT_DB_ALIAS, IntegrityError, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
 
 from stackviz import __version__
 from stackviz.errors import UserError
 from stackviz.server import database
-from stackviz.stacks.models import Repository, Stack, StackRedirect
+from stackviz.stacks.models import Repository, Stack
 
 _BATCH = 200
 
@@ -58,16 +61,28 @@ def write(path: Path) -> int:
 
 
 def restore(path: Path) -> int:
-    """Replace every table, or on any error none. Returns the number of rows."""
+    """Replace every table, or on any error none. Returns the number of rows.
+
+    An older backup first goes through the same migrations as a database, in a scratch file.
+    """
     try:
         with gzip.open(path) as lines:
             header = msgspec.json.decode(lines.readline(), type=Header)
-            if header.migrations != _header().migrations:
+            shipped = _header().migrations
+            if not header.migrations <= shipped:
                 raise UserError(
-                    f"{path} has the tables of stackviz {header.stackviz}. "
-                    "Restore it with that version."
+                    f"{path} has the newer tables of stackviz {header.stackviz}. "
+                    "Upgrade, then restore it."
                 )
-            return _replace_tables(msgspec.json.decode(line, type=Rows) for line in lines)
+            batches = (msgspec.json.decode(line, type=Rows) for line in lines)
+            if header.migrations == shipped:
+                return _replace_tables(batches)
+            with tempfile.TemporaryDirectory(prefix="restore-", dir=settings.HOME) as folder:
+                migrated = Path(folder, "migrated.gz")
+                with database.scratch(Path(folder, "scratch.sqlite3")):
+                    _migrate_rows(batches, later=shipped - header.migrations)
+                    write(migrated)
+                return restore(migrated)
     except (
         gzip.BadGzipFile,
         EOFError,
@@ -89,8 +104,8 @@ def _header() -> Header:
     return Header(__version__, {each for each in database.shipped_migrations() if each[0] in ours})
 
 
-def _models() -> dict[str, type[Model]]:
-    return {model._meta.db_table: model for model in apps.get_models(include_auto_created=True)}
+def _models(registry: Apps = apps) -> dict[str, type[Model]]:
+    return {model._meta.db_table: model for model in registry.get_models(include_auto_created=True)}
 
 
 @contextmanager
@@ -113,12 +128,21 @@ def _read_tables() -> Iterator[Rows]:
             yield Rows(table, columns, values)
 
 
+def _migrate_rows(batches: Iterable[Rows], later: set[tuple[str, str]]) -> None:
+    """Fill an empty database as it was before the `later` migrations, and then apply those."""
+    executor = MigrationExecutor(connections[DEFAULT_DB_ALIAS])
+    plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    earlier = [step for step in plan if (step[0].app_label, step[0].name) not in later]
+    _load(_models(executor.migrate(None, earlier).apps), batches)
+    database.migrate()
+
+
 @transaction.atomic
-def _replace_tables(batches: Iterable[Rows]) -> int:
-    models, count = _models(), 0
+def _load(models: dict[str, type[Model]], batches: Iterable[Rows]) -> int:
     # Also the tables of apps that only a hosted server installs, since they refer to people.
     flush = connection.ops.sql_flush(no_style(), list(models), allow_cascade=True)
     connection.ops.execute_sql_flush(flush)
+    count = 0
     for rows in batches:
         if rows.table not in models:
             raise UserError(
@@ -126,7 +150,16 @@ def _replace_tables(batches: Iterable[Rows]) -> int:
             )
         _insert(models[rows.table], rows)
         count += len(rows.values)
-    _reset_sequences(list(models.values()))
+    with connection.cursor() as cursor:
+        for sql in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(sql)
+    return count
+
+
+@transaction.atomic
+def _replace_tables(batches: Iterable[Rows]) -> int:
+    count = _load(_models(), batches)
+    database.reserve_redirected_ids()
     # A web process that still runs caches by id and version, and the ids now mean other rows.
     unused = time.time_ns() // 1000
     Repository.objects.update(version=unused, removal_version=unused)
@@ -153,18 +186,3 @@ def _insert(model: type[Model], rows: Rows) -> None:
                 for row in rows.values
             ],
         )
-
-
-def _reset_sequences(models: list[type[Model]]) -> None:
-    # A new stack must not take the id of one that is gone and redirects, so hold the highest.
-    highest = StackRedirect.objects.select_related("stack").order_by("-pk").first()
-    holder = None
-    if highest and highest.pk > Stack.objects.aggregate(top=Max("pk"))["top"]:
-        holder = highest.stack
-        holder.pk = highest.pk
-        holder.save(force_insert=True)
-    with connection.cursor() as cursor:
-        for sql in connection.ops.sequence_reset_sql(no_style(), models):
-            cursor.execute(sql)
-    if holder:
-        holder.delete()

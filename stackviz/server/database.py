@@ -6,7 +6,8 @@ from pathlib import Path
 
 from django.apps import apps
 from django.core.management import call_command
-from django.db import DatabaseError, OperationalError, connection
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, OperationalError, connection, connections
+from django.db.utils import ConnectionHandler
 
 from stackviz.errors import UserError
 from stackviz.logs import redact
@@ -18,9 +19,41 @@ def prepare() -> None:
     try:
         with _migration_lock():
             if _unapplied():
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+                migrate()
     except (DatabaseError, OSError) as error:
         raise UserError(explain(error)) from error
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    reserve_redirected_ids()  # SQLite alters a table by copying it, which resets its sequence
+
+
+def reserve_redirected_ids() -> None:
+    """A new stack must not take the id of one that is gone and redirects."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT max(id) FROM stacks_stackredirect")
+        if not (highest := cursor.fetchone()[0]):
+            return
+        if connection.vendor == "sqlite":
+            sql = "UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = 'stacks_stack'"
+        else:
+            sequence = "pg_get_serial_sequence('stacks_stack', 'id')"
+            sql = f"SELECT setval({sequence}, greatest(nextval({sequence}), %s))"
+        cursor.execute(sql, [highest])
+
+
+@contextmanager
+def scratch(path: Path) -> Iterator[None]:
+    """Make a new SQLite file this thread's default database, which is where migrations write."""
+    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}
+    usual = connections[DEFAULT_DB_ALIAS]
+    connections[DEFAULT_DB_ALIAS] = ConnectionHandler({DEFAULT_DB_ALIAS: config})[DEFAULT_DB_ALIAS]
+    try:
+        yield
+    finally:
+        connection.close()
+        connections[DEFAULT_DB_ALIAS] = usual
 
 
 def explain(error: Exception) -> str:

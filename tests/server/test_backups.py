@@ -75,8 +75,8 @@ def test_teams_alone_are_worth_asking_about(backup):
 
 def test_a_bad_file_changes_nothing(backup, tmp_path):
     before, whole = everything(), backup.read_bytes()
-    header, _, rows = gzip.decompress(whole).partition(b"\n")
-    other = json.dumps({**json.loads(header), "stackviz": "9.0", "migrations": []}).encode()
+    rows = gzip.decompress(whole).partition(b"\n")[2]
+    other = json.dumps({"stackviz": "9.0", "migrations": [["stacks", "9999_later"]]}).encode()
     for content, words in [
         (whole[: len(whole) // 2], "is damaged"),
         (b"", "is damaged"),
