@@ -92,7 +92,6 @@ function fillFilter(text) {
 
 // Live updates
 
-Object.assign(Idiomorph.defaults, { ignoreActiveValue: true });
 Object.assign(Idiomorph.defaults.callbacks, {
   beforeNodeMorphed: (node) => !node.hasAttribute?.("data-keep"),
   // Folds and fields belong to the person at the keyboard.

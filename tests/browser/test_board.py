@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from stackviz.stacks import repositories
 from tests.browser.steps import ROOT, clipboard, live_update, poll_now, press
-from tests.factories import pull
-from tests.web.board.pages import save, stack_id
+from tests.factories import checks, pull
+from tests.web.board.pages import BROKEN, save, stack_id
 
 
 def test_a_click_shows_a_prs_failures_without_a_page_load(page):
@@ -105,3 +105,14 @@ def test_a_page_that_is_not_live_keeps_its_header_true(page, demo):
     expect(page.locator("#alerts")).to_contain_text("The token was revoked.")
     expect(page.locator("#repository")).to_have_value("half/typed")
     assert "Welcome" in page.title()
+
+
+def test_the_part_that_has_the_focus_is_redrawn_too(page, busy):
+    page.goto(f"/{busy.name}/pull/1")
+    page.click(".stack-head h1")
+    expect(page.locator("#land")).to_be_visible()
+
+    save(busy, [pull(1, [1, 2, 3], checks=checks(BROKEN))])
+    poll_now(page)
+
+    expect(page.locator("#land")).to_have_count(0)
