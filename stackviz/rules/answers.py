@@ -13,6 +13,12 @@ BlockerKind = Literal[
     "too_many_unrelated", "missing_label", "incident", "draft", "review", "ci_pending",
     "ci_unknown",
 ]  # fmt: skip
+ActionKind = Literal[
+    "land", "fix", "rerun", "rebase", "resubmit", "review", "respond", "request_review", "label",
+    "close", "wait",
+]  # fmt: skip
+Blame = Literal["this_pr", "lower_pr", "trunk", "flaky", "infrastructure", "unknown"]
+SinceReview = Literal["same", "rebased", "changed", "unknown"]
 Wait = Literal["review", "ci", "merge", "revert", "author"]
 OrderSource = Literal["git", "branch", "list"]
 
@@ -52,6 +58,9 @@ class Cause(Record, kw_only=True):
     fixed_by: int | None = None  # a PR above on which these jobs pass again
     trend: Literal["new", "still"] | None = None  # since the previous push
     reproduce: str | None = None  # a shell command
+    blame: Blame = "unknown"  # it explains; only the landing policy lets a failure through
+    evidence: list[str] = []  # short sentences that support the blame
+    log: list[str] = []  # the lines that explain it
 
 
 class CI(Record, kw_only=True):
@@ -69,11 +78,25 @@ class CI(Record, kw_only=True):
     note: str | None = None  # why the state is unknown or incomplete
 
 
+class Action(Record, kw_only=True):
+    """A next step, with the exact command or link that takes it."""
+
+    kind: ActionKind
+    pull: int
+    text: str  # "Fix #102 and push again"
+    actor: str | None = None  # a login, or a team as "org/team"
+    command: str | None = None
+    url: str | None = None
+
+
 class Blocker(Record, kw_only=True):
     kind: BlockerKind
     pull: int
     text: str  # a clause that follows "#N": "has a merge conflict"
     needs_action: bool
+    action: Action  # the step that clears it
+    note: str  # a few words for the PR's row: "merge conflict"
+    waits_on: Wait
     actor: str | None = None
     holds_up: int = 0  # open PRs above
     inherited_from: int | None = None  # set when a lower PR is the one to mend
@@ -112,6 +135,12 @@ class RevertPreview(Record, kw_only=True):
     takes: list[int]  # landed PRs above, top first
     strands: list[int]  # open PRs above
     command: str | None
+
+
+class Reviewer(Record, kw_only=True):
+    name: str  # a login, or a team as "org/team"
+    state: str  # requested, approved, changes_requested, commented or dismissed
+    since_review: SinceReview = "unknown"
 
 
 class Member(Record, kw_only=True):
@@ -157,6 +186,10 @@ class PullAnswer(Record, kw_only=True):
     labels: list[str] = []
     approvers: list[str] = []
     review_requests: list[str] = []
+    reviewers: list[Reviewer] = []
+    attention: list[str] = []  # the logins and teams whose turn it is
+    additions: int | None = None
+    deletions: int | None = None
     created_at: datetime | None = None
 
 
@@ -178,9 +211,7 @@ class StackAnswer(Record, kw_only=True):
     pulls: list[Member]  # bottom first
     landable: list[int] = []
     blockers: list[Blocker] = []  # the root blocker first
-    turn: str | None = None  # who acts next
-    next_step: str | None = None  # what they do: "Fix #102 and resubmit"
-    command: str | None = None  # lands everything landable; concerns the PR `landable[-1]`
+    actions: list[Action] = []  # the most important first
     caveats: list[str] = []  # what could not be checked, or may still go wrong
     incidents: list[Incident] = []
     grid: list[GridRow] = []
@@ -189,3 +220,17 @@ class StackAnswer(Record, kw_only=True):
     since: datetime | None = None  # when the wait began, where the data says
     activity_at: datetime | None = None
     look_again_at: datetime | None = None  # when time alone changes the verdict
+
+    @property
+    def turn(self) -> str | None:
+        """Who acts next."""
+        return self.actions[0].actor if self.actions else None
+
+    @property
+    def next_step(self) -> str | None:
+        return self.actions[0].text if self.actions else None
+
+    @property
+    def command(self) -> str | None:
+        """The command that lands everything landable."""
+        return next((action.command for action in self.actions if action.kind == "land"), None)

@@ -111,6 +111,13 @@ class PullFacts(Record, kw_only=True):
     def knows_merge_bot(self) -> bool:
         return any(comment.author == MERGE_BOT for comment in self.bot_comments)
 
+    @property
+    def has_release_label(self) -> bool:
+        labels = (label.lower() for label in self.pull.labels or [])
+        return any(
+            name.startswith("release notes:") or name == "topic: not user facing" for name in labels
+        )
+
     def has_label(self, name: str) -> bool:
         return any(label.lower() == name for label in self.pull.labels or [])
 

@@ -20,8 +20,9 @@ from stackviz.rules.order.moves import move_event
 from stackviz.rules.order.parents import HeadBranches, Placement, place
 from stackviz.rules.review.approval import read_approval
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict import members, summary
+from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
+from stackviz.rules.verdict.summary import next_steps, ranked_blockers, summarise
 
 
 @dataclass
@@ -151,8 +152,8 @@ class Judge:
                 if blocker.kind in ("missing_label", "too_many_unrelated"):
                     blocker.needs_action = False
         rows = [members.member(node, tree, self.histories) for node in tree.nodes.values()]
-        blockers = summary.ranked_blockers(tree)
-        ruling = summary.rule(tree, blockers, landing.path)
+        blockers = ranked_blockers(tree)
+        summary = summarise(tree, blockers, landing.path)
         seen = [row for row in rows if row.state == "open"] or [
             r for r in rows if r.state != "unknown"
         ]
@@ -161,22 +162,20 @@ class Judge:
         return StackAnswer(
             title=face.title or f"#{face.number}",
             author=face.author,
-            verdict=ruling.verdict,
-            summary=ruling.summary,
+            verdict=summary.verdict,
+            summary=summary.sentence,
             pulls=rows,
             landable=[node.number for node in landing.path],
             blockers=blockers,
-            turn=ruling.turn,
-            next_step=ruling.next_step,
-            command=landing.command,
+            actions=next_steps(tree, summary, blockers, landing.path),
             caveats=landing.caveats + list(_order_caveats(tree)),
             incidents=list(incidents.values()),
             grid=cause_grid(tree),
             order_inferred=any(
                 n.parent and n.placement.source == "list" for n in tree.nodes.values()
             ),
-            waits_on=ruling.waits_on,
-            since=ruling.since,
+            waits_on=summary.waits_on,
+            since=summary.since,
             activity_at=max(_moments(tree), default=None),
         )
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from stackviz.rules.answers import CI, Blocker, Event, State
 from stackviz.rules.ci import jobs
+from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import MERGE_TIMEOUT, History
 from stackviz.rules.order.layout import Position
@@ -50,6 +51,15 @@ class Node:
     @property
     def pushed_at(self) -> datetime | None:
         return self.observed.pushes[-1].at if self.observed.pushes else None
+
+    @property
+    def changed_at(self) -> datetime | None:
+        """When it was last pushed, or else opened."""
+        return self.pushed_at or self.facts.pull.created_at
+
+    @property
+    def fails_label_check(self) -> bool:
+        return any(cause.blocking and is_label_cause(cause) for cause in self.ci.causes)
 
     def ancestors(self) -> Iterator["Node"]:
         lower = self.parent

@@ -10,7 +10,16 @@ from django.db.models import QuerySet
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from stackviz.rules.answers import CIState, OrderSource, State, Verdict, Wait
+from stackviz.rules.answers import (
+    ActionKind,
+    Blame,
+    CIState,
+    OrderSource,
+    SinceReview,
+    State,
+    Verdict,
+    Wait,
+)
 from stackviz.stacks import models
 
 
@@ -42,6 +51,9 @@ class Cause(Struct):
     trend: str | None
     reproduce: str | None
     key: str
+    blame: Blame
+    evidence: list[str]
+    log: list[str]
 
 
 class CI(Struct):
@@ -72,6 +84,25 @@ class Blocker(Struct):
     holds_up: int
     inherited_from: int | None
     since: datetime | None
+
+
+class Action(Struct):
+    """A next step, with the command or link that takes it."""
+
+    kind: ActionKind
+    pull: int
+    actor: str | None
+    text: str
+    command: str | None
+    url: str | None
+
+
+class Reviewer(Struct):
+    """A person or team that reviews a PR, and what has changed since they last did."""
+
+    name: str
+    state: str
+    since_review: SinceReview
 
 
 class Event(Struct):
@@ -137,6 +168,7 @@ class Stack(Struct):
     summary: str
     turn: str | None
     next_step: str | None
+    actions: list[Action]
     landable: list[int]
     command: str | None
     caveats: list[str]
@@ -173,6 +205,10 @@ class Pull(Struct):
     labels: list[str]
     approvers: list[str]
     review_requests: list[str]
+    reviewers: list[Reviewer]
+    attention: list[str]
+    additions: int | None
+    deletions: int | None
     created_at: datetime | None
     blockers: list[Blocker]
     ci: CI
@@ -204,6 +240,9 @@ def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
         "repo": repo,
         "url": f"{site}/{repo}/stack/{row.pk}",
         "incidents": [incident.title for incident in row.answer.incidents],
+        "turn": row.answer.turn,
+        "next_step": row.answer.next_step,
+        "command": row.answer.command,
     }
     return msgspec.convert(fields, Stack, from_attributes=True)
 

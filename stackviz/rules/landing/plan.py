@@ -7,7 +7,7 @@ from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules.branches import is_trunk
 from stackviz.rules.review.approval import USUAL_RULE, checks_not_run, is_mandatory
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict.blockers import ignore_limit, ignored_failures
+from stackviz.rules.verdict.blockers.landing import ignore_limit, ignored_failures
 
 # The bot asks these only of the PR that gets the command, or in the weaker form of `_meets_rule`.
 _WAIVED_ON_LOWER = {
@@ -18,7 +18,6 @@ _WAIVED_ON_LOWER = {
 @dataclass
 class Landing:
     path: list[Node] = field(default_factory=list)  # bottom first
-    command: str | None = None
     caveats: list[str] = field(default_factory=list)
 
 
@@ -35,7 +34,7 @@ def plan_landing(tree: Tree) -> Landing:
             carried[node] = depth
     path = [best, *best.ancestors()][::-1] if best else []
     caveats = [*(_landing_caveats(path, tree) if path else []), *_let_through(tree)]
-    return Landing(path, _command(path[-1], tree) if path else None, list(dict.fromkeys(caveats)))
+    return Landing(path, list(dict.fromkeys(caveats)))
 
 
 def _lands_with_parent(node: Node, tree: Tree) -> bool:
@@ -101,17 +100,6 @@ def _meets_rule(node: Node, rule: MergeRule) -> bool:
         return False
     ignored = [failure for failure in ignored_failures(node) if is_mandatory(failure.job, rule)]
     return len(ignored) <= ignore_limit(rule)
-
-
-def _command(top: Node, tree: Tree) -> str:
-    url = f"{tree.repository.url}/pull/{top.number}"
-    if tree.merge_bot:
-        return bot_command(url, "merge")
-    return f"ghstack land {url}" if top.facts.ghstack else f"gh pr merge {url}"
-
-
-def bot_command(url: str, command: str) -> str:
-    return f"gh pr comment {url} --body '@pytorchbot {command}'"
 
 
 def _landing_caveats(path: list[Node], tree: Tree) -> Iterator[str]:

@@ -2,21 +2,11 @@
 
 from heapq import merge
 
-from stackviz.rules import words
-from stackviz.rules.answers import Blocker, Member, PullAnswer, RevertPreview, Tone
+from stackviz.rules.answers import Member, PullAnswer, RevertPreview, Tone
 from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.history.related import Histories
-from stackviz.rules.landing.plan import bot_command
 from stackviz.rules.tree import Node, Tree
-
-_NOTES = {
-    "merge_failed": "merge failed",
-    "conflict": "merge conflict",
-    "out_of_sync": "needs a resubmit",
-    "changes_requested": "changes requested",
-    "too_many_unrelated": "too many unrelated failures",
-    "missing_label": "needs a label",
-}
+from stackviz.rules.verdict.actions import bot_command
 
 
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
@@ -74,12 +64,9 @@ def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
     pressing = [b for b in node.blockers if b.needs_action and b.kind != "incident"]
     if own := next((blocker for blocker in pressing if not blocker.inherited_from), None):
         red: Tone = "reverted" if own.kind == "reverted" else "blocked"
-        return "failing" if node.facts.draft else red, _own_note(node, own)
+        return "failing" if node.facts.draft else red, own.note
     if pressing:
-        inherited = pressing[0]
-        verb = "reverted with" if inherited.kind == "reverted" else "inherits from"
-        unproven = inherited.text.startswith("fails like")
-        return "inherited", inherited.text if unproven else f"{verb} #{inherited.inherited_from}"
+        return "inherited", pressing[0].note
     ci = node.ci
     if ci.state == "failing":
         return "failing", "label check fails"
@@ -90,19 +77,6 @@ def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
     if node.facts.draft:
         return "passing", "draft"
     return "passing", "approved" if node.approval.granted else "needs review"
-
-
-def _own_note(node: Node, blocker: Blocker) -> str:
-    if blocker.kind == "reverted":
-        return "reverted"
-    if blocker.kind != "ci_failure":
-        return _NOTES[blocker.kind]
-    causes = [cause for cause in node.ci.causes if cause.key in blocker.reasons]
-    if all(cause.fixed_by for cause in causes):
-        return f"fixed by #{causes[0].fixed_by} above"
-    if all(cause.infra for cause in causes):
-        return "infrastructure failure"
-    return words.count(len(causes), "cause")
 
 
 def _reverted_parent(node: Node, tree: Tree) -> int | None:
