@@ -18,7 +18,7 @@ from stackviz.server import database
 from stackviz.sources.github import people
 from stackviz.sources.github.client import Client
 from stackviz.stacks.models import Repository
-from stackviz.sync import preflight
+from stackviz.sync.repository import preflight
 from stackviz.web.status import heartbeat
 
 Level = Literal["ok", "note", "FAIL"]

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Q
 from django.utils import timezone
 
-from stackviz.sync.models import Account, Priority, PullSync
+from stackviz.sync.models import Priority, PullSync, ServerToken
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Health:
 
 def health() -> Health:
     now = timezone.now()
-    account = Account.objects.first() or Account()
+    account = ServerToken.objects.first() or ServerToken()
     current = account.points_reset_at is not None and account.points_reset_at > now
     paused = account.paused_until is not None and account.paused_until > now
     due = Q(details_at__lte=now) | Q(context_at__lte=now) | Q(evidence_at__lte=now)

@@ -1,11 +1,13 @@
 """What has been read from GitHub, and what is due. A killed worker loses none of it."""
 
+import uuid
+
 from django.db import models
 
 from stackviz.stacks.models import Repository
 
 
-class Account(models.Model):
+class ServerToken(models.Model):
     """The one row about the server's token."""
 
     login = models.CharField(max_length=100, default="")
@@ -41,6 +43,8 @@ class RepositorySync(models.Model):
     closed_days = models.IntegerField(default=0)
     closed_cursor = models.TextField(null=True)
 
+    limits_json = models.TextField(default="{}")  # batch sizes and refusals: see `Limits`
+
 
 class Priority(models.IntegerChoices):
     NEWS = 0
@@ -60,7 +64,7 @@ class PullSync(models.Model):
     head_sha = models.CharField(max_length=64, default="")
     edited_at = models.DateTimeField(null=True)  # of the first comments, where the bots' are
     conflicting = models.BooleanField(default=False)
-    tally = models.TextField(default="")  # GitHub's count of checks by state
+    check_counts = models.TextField(default="")  # GitHub's count of checks by state
     running = models.BooleanField(default=False)
     failing = models.BooleanField(default=False)
     names_wanted = models.BooleanField(default=False)  # its stack needs each check's name
@@ -68,7 +72,7 @@ class PullSync(models.Model):
 
     fetched_at = models.DateTimeField(null=True)
     scanned_at = models.DateTimeField(null=True)
-    pulsed_at = models.DateTimeField(null=True)
+    summarized_at = models.DateTimeField(null=True)
     listed_at = models.DateTimeField(null=True)  # null while its checks are only counted
     moved_at = models.DateTimeField(null=True)
     incomplete = models.BooleanField(default=False)  # the last answer had holes
@@ -76,7 +80,7 @@ class PullSync(models.Model):
 
     # When each kind of work is due; null when it is not.
     details_at = models.DateTimeField(null=True)
-    pulse_at = models.DateTimeField(null=True)
+    summary_at = models.DateTimeField(null=True)
     context_at = models.DateTimeField(null=True)
     evidence_at = models.DateTimeField(null=True)
     priority = models.SmallIntegerField(choices=Priority, default=Priority.HISTORY)
@@ -90,9 +94,35 @@ class PullSync(models.Model):
             models.Index(fields=["repository", "open"]),
             *(
                 models.Index(fields=["repository", f"{work}_at"])
-                for work in ("details", "pulse", "context", "evidence")
+                for work in ("details", "summary", "context", "evidence")
             ),
         ]
+
+
+class DueStep(models.Model):
+    """When a `PullStep` is due for a PR, or a `PeriodicStep` for the repository."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    step = models.CharField(max_length=40)
+    number = models.IntegerField(default=0)  # 0 for the repository
+    due_at = models.DateTimeField()
+    key = models.UUIDField(default=uuid.uuid4)  # new at each request, so that none is lost
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["repository", "step", "number"], name="one_due_step")
+        ]
+
+
+class Lease(models.Model):
+    """See `leases.py`."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    key = models.CharField(max_length=32)  # of this holder
+    host = models.CharField(max_length=255)
+    pid = models.IntegerField()
+    renewed_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
 
 
 class Delivery(models.Model):

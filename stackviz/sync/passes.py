@@ -14,13 +14,13 @@ from stackviz.sources.github.errors import GitHubError, RateLimited
 from stackviz.stacks.models import Repository
 from stackviz.sync import steps
 from stackviz.sync.lock import turn
-from stackviz.sync.models import Account, RepositorySync
+from stackviz.sync.models import RepositorySync, ServerToken
 from stackviz.sync.session import Session
 
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 5  # a stopping worker waits for its task
-READ_AGAIN = 200  # open PRs in each complete pass, for the few changes that no pulse shows
+READ_AGAIN = 200  # open PRs in each complete pass, for the few changes that no summary shows
 _ROUNDS = 3
 
 
@@ -55,7 +55,7 @@ def sweep() -> None:
 
 def _sessions() -> list[Session]:
     now = timezone.now()
-    if Account.objects.filter(paused_until__gt=now).exists():
+    if ServerToken.objects.filter(paused_until__gt=now).exists():
         return []
     ready = RepositorySync.objects.filter(repository__followed=True).exclude(retry_at__gt=now)
     states = ready.select_related("repository").order_by(F("stepped_at").asc(nulls_first=True))
@@ -69,7 +69,7 @@ def complete_pass(client: Client, repository: Repository, report: Callable[[str]
     """
     session = Session(client, repository, repository.sync, complete=True)
     with turn(wait=True):
-        _distrust(session)
+        _schedule_full_read(session)
     for _ in range(_ROUNDS):  # until a poll finds that nothing changed during the pass
         with turn(wait=True):
             _bring_forward(session)
@@ -87,19 +87,19 @@ def _step(session: Session) -> bool:
         return steps.advance(session)
 
 
-def _distrust(session: Session) -> None:
-    """Have every open PR listed and its pulse taken, and those read longest ago read again."""
+def _schedule_full_read(session: Session) -> None:
+    """Have every open PR listed and its summary taken, and those read longest ago read again."""
     session.state.refresh_from_db()
-    session.note(scan_at=None, scan_began_at=None)
+    session.update(scan_at=None, scan_began_at=None)
     open_rows = session.rows.filter(open=True)
-    open_rows.update(pulse_at=session.began_at)
+    open_rows.update(summary_at=session.began_at)
     if session.state.loaded:
         read_at = open_rows.order_by("fetched_at").values_list("fetched_at", flat=True)
-        session.note(stale_before=read_at[READ_AGAIN:].first() or session.began_at)
+        session.update(stale_before=read_at[READ_AGAIN:].first() or session.began_at)
 
 
 def _bring_forward(session: Session) -> None:
     now = timezone.now()
-    session.note(poll_at=None)
+    session.update(poll_at=None)
     for work in ("details_at", "context_at"):
         session.rows.filter(**{f"{work}__gt": now}).update(**{work: now})

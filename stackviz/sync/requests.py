@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
-from stackviz.sync.models import Account, Priority, PullSync, RepositorySync
+from stackviz.sync.models import Priority, PullSync, RepositorySync, ServerToken
 
 MAX_NUMBER = 2**31 - 1  # GraphQL's Int
 _CHUNK = 500
@@ -25,7 +25,7 @@ def follow(name: str) -> Repository:
     RepositorySync.objects.update_or_create(
         repository=repository, defaults={"poll_at": None, "retry_at": None}
     )
-    Account.objects.update(paused_until=None)  # the token may be another by now
+    ServerToken.objects.update(paused_until=None)  # the token may be another by now
     return repository
 
 
@@ -59,4 +59,4 @@ def request_pulls(
 
 def token_owner() -> str:
     """The login behind the server's token; empty until a sync has asked, and for an App."""
-    return Account.objects.values_list("login", flat=True).first() or ""
+    return ServerToken.objects.values_list("login", flat=True).first() or ""

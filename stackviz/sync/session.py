@@ -52,7 +52,7 @@ class Session:
         now = timezone.now()
         return min(self.state.began_at or now, now) - timedelta(days=settings.HISTORY_DAYS)
 
-    def note(self, **fields: Any) -> None:
+    def update(self, **fields: Any) -> None:
         """Change only these fields of the state: web requests write others."""
         for name, value in fields.items():
             setattr(self.state, name, value)

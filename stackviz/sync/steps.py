@@ -10,9 +10,13 @@ from django.utils import timezone
 from stackviz.sources.github.errors import GitHubError, RateLimited, Unreadable
 from stackviz.stacks import repositories
 from stackviz.stacks.rebuild import rebuild_due
-from stackviz.sync import context, evidence, history, polling, pulls, scanning
-from stackviz.sync.models import Account, Priority
-from stackviz.sync.naming import Duplicate
+from stackviz.sync.changes import polling, scanning, summaries
+from stackviz.sync.ci import evidence, wanted
+from stackviz.sync.history import closed, trunk
+from stackviz.sync.models import Priority, ServerToken
+from stackviz.sync.pulls import details
+from stackviz.sync.repository import aliases
+from stackviz.sync.repository.naming import Duplicate
 from stackviz.sync.session import Session, polls
 
 _URGENT = Q(priority__lte=Priority.OWN) | Q(quiet=False)
@@ -22,26 +26,26 @@ def _finish_loading(session: Session) -> bool:
     if session.state.loaded:
         return False
     rebuild_due(quiet=True, repository=session.repository)
-    session.note(loaded=True)
+    session.update(loaded=True)
     return True
 
 
 # Each says whether it had anything to do.
 _WORK: list[Callable[[Session], bool]] = [
-    partial(pulls.fetch_due, lowest=Priority.OWN),
-    partial(context.fetch_due, only=_URGENT),
-    pulls.pulse_due,
+    partial(details.fetch_due, lowest=Priority.OWN),
+    partial(wanted.fetch_due, only=_URGENT),
+    summaries.fetch_due,
     partial(evidence.fetch_due, only=Q(quiet=False)),
     scanning.begin,
     scanning.read_page,
-    history.resolve_alias,
-    partial(pulls.fetch_due, lowest=Priority.NAMED),
-    partial(context.fetch_due, only=Q()),
+    aliases.resolve_alias,
+    partial(details.fetch_due, lowest=Priority.NAMED),
+    partial(wanted.fetch_due, only=Q()),
     _finish_loading,
     partial(evidence.fetch_due, only=Q(open=True)),
-    history.backfill_commits,
-    history.backfill_closed,
-    partial(pulls.fetch_due, lowest=Priority.HISTORY),
+    trunk.backfill_commits,
+    closed.backfill_closed,
+    partial(details.fetch_due, lowest=Priority.HISTORY),
     partial(evidence.fetch_due, only=Q()),
 ]
 
@@ -64,7 +68,7 @@ def advance(session: Session) -> bool:
     finally:
         _record_points(session)
     if polled or worked or state.failures:
-        session.note(stepped_at=timezone.now(), failures=0, retry_at=None)
+        session.update(stepped_at=timezone.now(), failures=0, retry_at=None)
         _publish(session)
     return worked
 
@@ -106,18 +110,18 @@ def record_failure(session: Session, error: GitHubError) -> None:
     state, now = session.state, timezone.now()
     fields: dict[str, object] = {"sync_error": str(error)}
     if isinstance(error, RateLimited):
-        Account.objects.update_or_create(pk=1, defaults={"paused_until": error.until})
+        ServerToken.objects.update_or_create(pk=1, defaults={"paused_until": error.until})
     if isinstance(error, Unreadable):
         fields["private"] = True
     if isinstance(error, Duplicate) or (isinstance(error, Unreadable) and not state.polled_at):
         fields |= {"followed": False, "sync_progress": ""}
     repositories.update(session.repository, **fields)
     pause = min(timedelta(seconds=2 ** min(state.failures, 10)), polls(1))
-    session.note(failures=state.failures + 1, retry_at=now + pause, stepped_at=now)
+    session.update(failures=state.failures + 1, retry_at=now + pause, stepped_at=now)
 
 
 def _record_points(session: Session) -> None:
     if points := session.client.allowances.get("graphql"):
         figures = {"points_left": points.left, "points_reset_at": points.reset_at}
-        if not Account.objects.filter(**figures).exists():
-            Account.objects.update_or_create(pk=1, defaults=figures)
+        if not ServerToken.objects.filter(**figures).exists():
+            ServerToken.objects.update_or_create(pk=1, defaults=figures)

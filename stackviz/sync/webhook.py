@@ -18,7 +18,7 @@ from django.views.decorators.http import require_POST
 from stackviz.rules.branches import ghstack_role
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
-from stackviz.sync.models import Account, Delivery, PullSync, RepositorySync
+from stackviz.sync.models import Delivery, PullSync, RepositorySync, ServerToken
 from stackviz.sync.requests import request_pulls
 
 MAX_BYTES = 25 * 1024 * 1024
@@ -111,9 +111,9 @@ def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
     elif sha := check.head_sha if check else payload.sha:
         # A fork's checks name no PR, so they are matched by commit.
         rows = PullSync.objects.filter(repository=repository, open__in=[True], head_sha=sha)
-        _bring_forward(rows, "pulse_at", at, now)
+        _bring_forward(rows, "summary_at", at, now)
         if payload.check_run and payload.check_run.conclusion == "failure":
-            rows.update(tally="")  # a re-run that fails anew leaves the counts as they were
+            rows.update(check_counts="")  # a re-run that fails anew leaves the counts as they were
     elif ghstack_role(branch) == "orig":
         head = branch.removesuffix("orig") + "head"
         pulls = repository.pulls.filter(head_ref=head, state="open")
@@ -130,6 +130,6 @@ def _bring_forward(rows: QuerySet[Any], column: str, at: datetime, now: datetime
 def _next_beat() -> datetime:
     """Events wait for a common beat and share its requests. It slows when points run down."""
     now = timezone.now()
-    low = Account.objects.filter(points_left__lt=_SLOW_BELOW_POINTS, points_reset_at__gt=now)
+    low = ServerToken.objects.filter(points_left__lt=_SLOW_BELOW_POINTS, points_reset_at__gt=now)
     beat = _SLOW_BEAT_SECONDS if low.exists() else _BEAT_SECONDS
     return datetime.fromtimestamp(math.floor(now.timestamp() / beat + 1) * beat, UTC)

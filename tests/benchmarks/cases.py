@@ -17,7 +17,7 @@ from stackviz.accounts.models import Person, Team
 from stackviz.snapshot import Checks, FailedCheck
 from stackviz.sources.demo import NAME, text
 from stackviz.stacks import repositories, store
-from stackviz.sync.models import Account
+from stackviz.sync.models import ServerToken
 from tests.benchmarks import generate
 from tests.benchmarks.floor import getter
 
@@ -57,7 +57,7 @@ class Bench:
         self.failures = itertools.count()
         self.handler = WSGIHandler()
         repositories.update(repository, followed=True)
-        Account.objects.update_or_create(pk=1, defaults={"login": generate.VIEWER})
+        ServerToken.objects.update_or_create(pk=1, defaults={"login": generate.VIEWER})
         Team.objects.get_or_create(slug="core", name="Core", logins=generate.TEAM)
         client = Client()
         client.force_login(Person.local())

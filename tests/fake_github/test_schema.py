@@ -6,12 +6,12 @@ from pathlib import Path
 import graphql
 import pytest
 
-from stackviz.sources.github import pulses, queries
+from stackviz.sources.github import queries, summaries
 from tests.fake_github.execution import SCHEMA, parse, price
 
 BATCHED = [
     (queries.DETAILS, queries.pull(1, "...Details")),
-    (queries.PULSE, pulses.field(1)),
+    (queries.SUMMARY, summaries.field(1)),
     *((queries.MORE, queries.pull(1, queries.pull_list(name, "c"))) for name in queries.LISTS),
     (queries.FILES, queries.pull_files(1, "c")),
     (queries.RUNS, queries.pull_runs(1, "c")),
@@ -20,7 +20,7 @@ BATCHED = [
     (queries.ANCESTRY, queries.comparison("main", 'a "quoted\\" } é😀 branch')),
     (queries.DEEP_ANCESTRY, queries.comparison("main", "gh/ann/1/orig", 100, "c")),
 ]
-POLL = queries.poll([pulses.field(1)] * queries.PULSE.largest)
+POLL = queries.poll([summaries.field(1)] * queries.SUMMARY.largest)
 QUERIES = [
     *(text for text in vars(queries).values() if isinstance(text, str) and text[:6] == "query "),
     *(queries.batched(batch, [field]) for batch, field in BATCHED),

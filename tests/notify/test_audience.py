@@ -14,7 +14,7 @@ from stackviz.sources import demo
 from stackviz.stacks import demo as demo_store
 from stackviz.stacks import repositories
 from stackviz.stacks.models import RepositoryAlias
-from stackviz.sync.models import Account
+from stackviz.sync.models import ServerToken
 from tests.accounts.people import hosted, member
 from tests.factories import checks
 from tests.notify.story import failing
@@ -35,7 +35,7 @@ def break_stack(story, number, **fields):
 
 def test_my_stacks_go_to_the_inbox_by_default(story):
     story.inbox.delete()
-    Account.objects.create(login="Ann")
+    ServerToken.objects.create(login="Ann")
     break_stack(story, 1)
     break_stack(story, 2, author="bob")
     assert [notice.pull for notice in story.notices(channels.inbox_of(Person.local()))] == [1]

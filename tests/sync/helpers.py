@@ -8,7 +8,7 @@ from django.db.models import F
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync import passes
-from stackviz.sync.models import Account, PullSync, RepositorySync
+from stackviz.sync.models import PullSync, RepositorySync, ServerToken
 
 NAME = "example/widgets"
 
@@ -30,7 +30,7 @@ def pull(number, name=NAME):
 
 def sweep_after(seconds):
     """Let this much time pass for whatever is scheduled, and give the worker its turn."""
-    for model in (Account, RepositorySync, PullSync):
+    for model in (ServerToken, RepositorySync, PullSync):
         clocks = [
             field.name
             for field in model._meta.fields

@@ -8,7 +8,8 @@ from django.core.management import CommandError
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks.models import Repository, TrunkCommit
 from stackviz.stacks.signals import stacks_changed
-from stackviz.sync import passes, preflight, requests
+from stackviz.sync import passes, requests
+from stackviz.sync.repository import preflight
 from tests.fake_github import check, status
 from tests.sync.helpers import NAME, pull, stored, sync
 

@@ -7,7 +7,7 @@ import pytest
 
 from stackviz.stacks.models import PullRequest, Repository
 from stackviz.sync import passes
-from stackviz.sync.checks import FEW
+from stackviz.sync.ci.listing import FEW
 from tests.fake_github import check
 from tests.sync.helpers import sweep_after, sync
 

@@ -90,7 +90,7 @@ def test_a_storm_of_check_events_costs_two_requests(post, github, synced):
             post(*delivery(synced, "check_run", check_run={"head_sha": sha}))
             post(*delivery(synced, "status", sha=sha))
     sweep_after(4)
-    assert github.operations == ["Pulse", "Runs"]
+    assert github.operations == ["Summary", "Runs"]
     assert [pull(number).answer.ci.state for number in (1, 2)] == ["pending", "pending"]
 
 

@@ -8,9 +8,10 @@ import pytest
 from django.db import connection
 
 from stackviz.stacks.signals import stacks_changed
-from stackviz.sync import passes, pulls, requests
+from stackviz.sync import passes, requests
 from stackviz.sync.health import health
 from stackviz.sync.lock import turn
+from stackviz.sync.pulls import details
 from tests.fake_github import Reply, check
 from tests.sync.helpers import NAME, pull, stored, sweep_after, sync
 
@@ -166,13 +167,13 @@ def test_refresh_fetches_a_pull_at_once(synced):
 def test_a_request_made_during_a_fetch_is_kept(github, synced, monkeypatch):
     def fetch_then_change(*args):
         found = fetch(*args)
-        monkeypatch.setattr(pulls, "fetch_details", fetch)
+        monkeypatch.setattr(details, "fetch_details", fetch)
         synced.pulls[1]["title"] = "late"
         requests.request_pulls(stored(), [1])
         return found
 
-    fetch = pulls.fetch_details
-    monkeypatch.setattr(pulls, "fetch_details", fetch_then_change)
+    fetch = details.fetch_details
+    monkeypatch.setattr(details, "fetch_details", fetch_then_change)
     requests.request_pulls(stored(), [1])
     passes.sweep()
     assert pull(1).answer.title == "late"

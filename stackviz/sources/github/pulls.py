@@ -11,8 +11,8 @@ from django.utils import timezone
 from stackviz.snapshot import Comment, PullSnapshot, Review, StateChange
 from stackviz.sources.github import queries
 from stackviz.sources.github.answer import Json, dig, moment, next_cursor, nodes
-from stackviz.sources.github.pulses import Pulse, read_pulse
 from stackviz.sources.github.remote import Part, Remote, cursor_at, joined
+from stackviz.sources.github.summaries import Summary, read_summary
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _SAME_MOMENT = timedelta(seconds=2)
 @dataclass
 class Details:
     snapshot: PullSnapshot  # without checks and ancestry
-    pulse: Pulse | None  # None if there is no such PR
+    summary: Summary | None  # None if there is no such PR
     whole: bool = True
     just_changed: bool = False  # `updatedAt` counts seconds, so it can hide one more change
 
@@ -36,10 +36,12 @@ def fetch_details(remote: Remote, numbers: Iterable[int]) -> dict[int, Details]:
     for number, part in parts.items():
         if part.value:
             url = f"{settings.GITHUB_WEB_URL}/{remote.name}/pull/{number}"
-            pulse = read_pulse(part)
-            recent = part.at is not None and abs(part.at - pulse.entry.updated_at) <= _SAME_MOMENT
+            summary = read_summary(part)
+            recent = (
+                part.at is not None and abs(part.at - summary.listed.updated_at) <= _SAME_MOMENT
+            )
             found[number] = Details(
-                _snapshot(part.value, url, now), pulse, not part.damaged, recent
+                _snapshot(part.value, url, now), summary, not part.damaged, recent
             )
         elif not part.damaged and not part.has_error("FORBIDDEN"):
             found[number] = Details(

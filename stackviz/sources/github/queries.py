@@ -59,10 +59,10 @@ WATCHED_COMMENTS = 10
 _COUNTS = """statusCheckRollup { state contexts(first: 1) {
   checkRunCountsByState { state count } statusContextCountsByState { state count } } }"""
 
-PULSE = Batch(
-    "Pulse",
+SUMMARY = Batch(
+    "Summary",
     60,
-    f"""fragment Pulse on PullRequest {{ number state updatedAt headRefOid mergeable {_COUNTS}
+    f"""fragment Summary on PullRequest {{ number state updatedAt headRefOid mergeable {_COUNTS}
       comments(first: {WATCHED_COMMENTS}) {{ nodes {{ updatedAt }} }} }}""",
 )
 
@@ -159,9 +159,9 @@ def batched(batch: Batch, fields: list[str]) -> str:
       {_REPOSITORY} {{ {_aliased(fields)} }} }} {batch.fragments}"""
 
 
-def poll(pulses: list[str]) -> str:
+def poll(summaries: list[str]) -> str:
     """What may fail has a root of its own, so that its error cannot null the listing."""
-    riders = f"pulses: {_REPOSITORY} {{ {_aliased(pulses)} }}"
+    riders = f"summaries: {_REPOSITORY} {{ {_aliased(summaries)} }}"
     return f"""query Poll({_NAMED}) {{
       {_REPOSITORY} {{ databaseId nameWithOwner isPrivate
         defaultBranchRef {{ name target {{ oid }} }}
@@ -173,4 +173,4 @@ def poll(pulses: list[str]) -> str:
       }}
       incidents: {_REPOSITORY} {{ issues(first: 20, states: [OPEN], labels: ["ci: sev"]) {{
         nodes {{ title url labels(first: 100) {{ nodes {{ name }} }} }} }} }}
-      {riders if pulses else ""} }} {PULSE.fragments if pulses else ""}"""
+      {riders if summaries else ""} }} {SUMMARY.fragments if summaries else ""}"""

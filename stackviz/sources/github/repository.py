@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from stackviz.snapshot import CommitSnapshot, Incident
-from stackviz.sources.github import pulses, queries
+from stackviz.sources.github import queries, summaries
 from stackviz.sources.github.answer import Answer, Json, dig, nodes
 from stackviz.sources.github.errors import Unavailable
-from stackviz.sources.github.pulses import Entry, Pulse
 from stackviz.sources.github.remote import Part, Remote
+from stackviz.sources.github.summaries import ListedPull, Summary
 
 NEWEST_FIRST = {"field": "CREATED_AT", "direction": "DESC"}  # stable, so a scan skips nothing
 LAST_CHANGED_FIRST = {"field": "UPDATED_AT", "direction": "DESC"}
@@ -32,31 +32,33 @@ class Poll:
     private: bool
     default_branch: str | None
     trunk_tip: str | None
-    entries: list[Entry]
+    entries: list[ListedPull]
     cursor: str | None
-    pulses: list[Pulse]
+    summaries: list[Summary]
     files: RuleFiles | None
     incidents: list[Incident] | None
 
 
 def fetch_poll(remote: Remote, numbers: list[int]) -> Poll:
-    """One point buys the last 100 changes, the rules, the incidents and some PRs' pulses."""
+    """One point buys the last 100 changes, the rules, the incidents and some PRs' summaries."""
 
     def build(size: int) -> tuple[str, Json]:
-        return queries.poll([pulses.field(number) for number in numbers[:size]]), {}
+        return queries.poll([summaries.field(number) for number in numbers[:size]]), {}
 
-    answer, items, cursor = remote.page(queries.PULSE, build, "pullRequests")
+    answer, items, cursor = remote.page(queries.SUMMARY, build, "pullRequests")
     repository = answer.data["repository"]
-    riders = [Part.of(answer, "pulses", index) for index in range(len(numbers))]
+    riders = [Part.of(answer, "summaries", index) for index in range(len(numbers))]
     return Poll(
         github_id=repository.get("databaseId"),
         name=repository["nameWithOwner"],
         private=repository["isPrivate"],
         default_branch=dig(repository, "defaultBranchRef", "name"),
         trunk_tip=dig(repository, "defaultBranchRef", "target", "oid"),
-        entries=[Entry.of(item) for item in items],
+        entries=[ListedPull.of(item) for item in items],
         cursor=cursor,
-        pulses=[pulses.read_pulse(part) for part in riders if part.value and not part.damaged],
+        summaries=[
+            summaries.read_summary(part) for part in riders if part.value and not part.damaged
+        ],
         files=_rule_files(answer),
         incidents=_incidents(answer),
     )
@@ -101,12 +103,12 @@ def fetch_identity(remote: Remote) -> tuple[int | None, str]:
 
 def list_pulls(
     remote: Remote, order: Json, after: str | None, states: list[str] | None = None
-) -> tuple[list[Entry], str | None]:
+) -> tuple[list[ListedPull], str | None]:
     variables = {"order": order, "after": after, "states": states}
     _, items, cursor = remote.page(
         queries.LIST, lambda size: (queries.LIST_QUERY, variables | {"size": size}), "pullRequests"
     )
-    return [Entry.of(item) for item in items], cursor
+    return [ListedPull.of(item) for item in items], cursor
 
 
 def list_commits(

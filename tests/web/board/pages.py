@@ -5,7 +5,7 @@ from html import unescape
 
 from stackviz.stacks import store
 from stackviz.stacks.models import PullRequest
-from stackviz.sync.models import Account
+from stackviz.sync.models import ServerToken
 from tests.factories import REPO, checks, pull, review, stack
 
 ROOT = f"/{REPO}/"
@@ -38,8 +38,8 @@ def team_at_work():
 
 def be(login):
     """Make this login the owner of the server's token, and so the local viewer."""
-    Account.objects.all().delete()
-    Account.objects.create(login=login)
+    ServerToken.objects.all().delete()
+    ServerToken.objects.create(login=login)
 
 
 def stack_id(number):

@@ -9,7 +9,7 @@ from django.utils.html import strip_tags
 from stackviz.accounts.models import Person
 from stackviz.notify.models import Channel
 from stackviz.stacks import repositories
-from stackviz.sync.models import Account
+from stackviz.sync.models import ServerToken
 from stackviz.sync.requests import request_pulls
 from stackviz.web.status import heartbeat
 from tests.accounts.people import hosted, member, sign_in
@@ -50,7 +50,9 @@ def test_the_page_shows_syncs_points_backlog_and_failures(client):
     repository = repositories.ensure("acme/app", followed=True, synced_at=now - timedelta(hours=3))
     repositories.update(repository, sync_error="<b>GitHub</b> rejected the token.")
     request_pulls(repository, [1, 2, 3])
-    Account.objects.create(login="ann", points_left=4321, points_reset_at=now + timedelta(hours=1))
+    ServerToken.objects.create(
+        login="ann", points_left=4321, points_reset_at=now + timedelta(hours=1)
+    )
     Channel.objects.create(
         owner=Person.local(),
         kind="slack",

@@ -63,7 +63,7 @@ class Command(ProductCommand):
 
 
 def _follow(names: list[str]) -> list[Repository]:
-    from stackviz.sync import preflight
+    from stackviz.sync.repository import preflight
 
     return preflight.follow_checked(names)
 

@@ -12,7 +12,8 @@ from stackviz.sources.github.errors import RateLimited, Unauthorized
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
 from stackviz.stacks.rebuild import rebuild_due
-from stackviz.sync import passes, preflight, requests
+from stackviz.sync import passes, requests
+from stackviz.sync.repository import preflight
 
 ATTEMPTS = 9  # about 13 s of pauses in all
 PATIENCE_SECONDS = 180

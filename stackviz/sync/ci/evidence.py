@@ -17,7 +17,7 @@ from stackviz.sources.github.repository import list_commits
 from stackviz.sources.github.runs import fetch_commit_checks, fetch_excerpt
 from stackviz.stacks import trunk
 from stackviz.stacks.models import PullRequest
-from stackviz.sync.checks import drci_report
+from stackviz.sync.ci.listing import drci_report
 from stackviz.sync.session import RETRY_LATER, Session, polls
 
 _BATCH = 100

@@ -13,7 +13,7 @@ from stackviz.sources.github.remote import Part, Remote
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedPull:
     """A PR as a listing shows it."""
 
     number: int
@@ -22,13 +22,13 @@ class Entry:
     head_sha: str
 
     @classmethod
-    def of(cls, node: Json) -> "Entry":
+    def of(cls, node: Json) -> "ListedPull":
         updated_at = datetime.fromisoformat(node["updatedAt"])
         return cls(node["number"], node["state"] == "OPEN", updated_at, node["headRefOid"])
 
 
 @dataclass(frozen=True)
-class Tally:
+class CheckCounts:
     """GitHub's counts of a commit's checks. They include superseded runs."""
 
     checks: Checks
@@ -46,42 +46,42 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Pulse:
+class Summary:
     """None is unknown."""
 
-    entry: Entry
+    listed: ListedPull
     edited_at: datetime | None
     conflicting: bool | None
-    tally: Tally | None
+    counts: CheckCounts | None
 
 
 def field(number: int) -> str:
-    return queries.pull(number, "...Pulse")
+    return queries.pull(number, "...Summary")
 
 
-def fetch_pulses(remote: Remote, numbers: Iterable[int]) -> list[Pulse]:
-    parts = remote.each(queries.PULSE, {number: field(number) for number in numbers})
-    return [read_pulse(part) for part in parts.values() if part.value]
+def fetch_summaries(remote: Remote, numbers: Iterable[int]) -> list[Summary]:
+    parts = remote.each(queries.SUMMARY, {number: field(number) for number in numbers})
+    return [read_summary(part) for part in parts.values() if part.value]
 
 
-def read_pulse(part: Part) -> Pulse:
+def read_summary(part: Part) -> Summary:
     """Reads a PR's details as well, which hold the same fields."""
     node = part.value or {}
     comments = (nodes(node.get("comments")) or [])[: queries.WATCHED_COMMENTS]
-    return Pulse(
-        entry=Entry.of(node),
+    return Summary(
+        listed=ListedPull.of(node),
         edited_at=moment(max((comment["updatedAt"] for comment in comments), default=None)),
         conflicting={"CONFLICTING": True, "MERGEABLE": False}.get(node["mergeable"]),
-        tally=_tally(node, forbidden=part.has_error("FORBIDDEN")),
+        counts=_tally(node, forbidden=part.has_error("FORBIDDEN")),
     )
 
 
-def _tally(node: Json, *, forbidden: bool) -> Tally | None:
+def _tally(node: Json, *, forbidden: bool) -> CheckCounts | None:
     sha = node["headRefOid"]
     if "statusCheckRollup" not in node:
-        return Tally(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN") if forbidden else None
+        return CheckCounts(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN") if forbidden else None
     if (rollup := node["statusCheckRollup"]) is None:
-        return Tally(summarize_checks(sha, []), 0)
+        return CheckCounts(summarize_checks(sha, []), 0)
     runs, statuses = (
         dig(rollup, "contexts", f"{kind}CountsByState") for kind in ("checkRun", "statusContext")
     )
@@ -97,4 +97,4 @@ def _tally(node: Json, *, forbidden: bool) -> Tally | None:
         running_count=sum(counts[state] for state in kinds.running or []),
     )
     counted = runs is not None and statuses is not None and counts.total() > 0
-    return Tally(checks, counts.total() if counted else None, rollup["state"])
+    return CheckCounts(checks, counts.total() if counted else None, rollup["state"])

@@ -5,12 +5,15 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from stackviz.sources.github.errors import Unavailable
-from stackviz.sources.github.pulses import Entry
 from stackviz.sources.github.repository import LAST_CHANGED_FIRST, Poll, fetch_poll, list_pulls
+from stackviz.sources.github.summaries import ListedPull
 from stackviz.stacks import repositories
 from stackviz.stacks.encoding import to_json
-from stackviz.sync import history, naming, pulls
+from stackviz.sync.changes import summaries
+from stackviz.sync.history import trunk
 from stackviz.sync.models import RepositorySync
+from stackviz.sync.pulls.rows import differs
+from stackviz.sync.repository import naming
 from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session, polls
 
@@ -29,18 +32,18 @@ def is_due(session: Session) -> bool:
 
 def poll(session: Session) -> None:
     now, state = timezone.now(), session.state
-    rows = pulls.next_pulses(session)
+    rows = summaries.next_batch(session)
     found = _fetch(session, [row.number for row in rows])
     _store_facts(session, found)
     changed = _changed(session, found, state.watermark) if state.watermark else []
     if found.trunk_tip and found.trunk_tip != state.trunk_tip:
-        history.catch_up(session, found.trunk_tip)
-    pulls.take_pulses(session, rows, found.pulses, now)
+        trunk.catch_up(session, found.trunk_tip)
+    summaries.save(session, rows, found.summaries, now)
     request_pulls(session.repository, changed)
     # Until there is a PR, any that comes is new.
     times = [entry.updated_at for entry in found.entries] or [datetime.fromtimestamp(0, now.tzinfo)]
     newest = max(*times, state.watermark or times[0])
-    session.note(watermark=newest, began_at=state.began_at or newest, polled_at=now)
+    session.update(watermark=newest, began_at=state.began_at or newest, polled_at=now)
     # A webhook that came during this poll keeps its claim to another.
     answered = RepositorySync.objects.filter(pk=state.pk).exclude(asked_at__gt=now)
     answered.update(poll_at=now + polls(1))
@@ -74,7 +77,7 @@ def _store_facts(session: Session, found: Poll) -> None:
         facts |= {"merge_rules": found.files.merge_rules, "merge_bot": found.files.merge_bot}
         if found.files.merge_rules != repository.merge_rules:
             session.open_rows.update(context_at=timezone.now())
-            session.note(scan_at=None)  # which reads the rules' teams
+            session.update(scan_at=None)  # which reads the rules' teams
     repositories.update(repository, **facts)
 
 
@@ -92,7 +95,7 @@ def _changed(session: Session, found: Poll, watermark: datetime) -> list[int]:
         entries, after = list_pulls(session.remote, LAST_CHANGED_FIRST, after)
 
 
-def _unknown_states(session: Session, entries: list[Entry]) -> list[int]:
+def _unknown_states(session: Session, entries: list[ListedPull]) -> list[int]:
     """What has not changed since the first poll is left to the scan and the backfill."""
     fetched = session.rows.filter(number__in=[e.number for e in entries], updated_at__isnull=False)
     rows = {row.number: row for row in fetched}
@@ -101,7 +104,7 @@ def _unknown_states(session: Session, entries: list[Entry]) -> list[int]:
         entry.number
         for entry in entries
         if (
-            pulls.differs(rows[entry.number], entry)
+            differs(rows[entry.number], entry)
             if entry.number in rows
             else not began_at or entry.updated_at > began_at
         )

@@ -13,8 +13,8 @@ from stackviz.sources.github.client import optional
 from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
 from stackviz.stacks import repositories
 from stackviz.stacks.rebuild import rebuild_due
-from stackviz.sync import pulls
-from stackviz.sync.models import Account, Priority
+from stackviz.sync.models import Priority, ServerToken
+from stackviz.sync.pulls.rows import differs
 from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session, polls
 
@@ -29,22 +29,22 @@ def begin(session: Session) -> bool:
         return False
     if not settings.GITHUB_APP_ID:
         with optional():
-            _meet_owner(session)
+            _read_token_owner(session)
     floor = now - _FRESH_FOR
-    session.note(
+    session.update(
         scan_began_at=now, scan_cursor=None, stale_before=max(state.stale_before or floor, floor)
     )
     return True
 
 
-def _meet_owner(session: Session) -> None:
+def _read_token_owner(session: Session) -> None:
     if session.state.loaded:
         login = people.viewer_login(session.client)
     else:
         login, numbers = people.own_pulls(session.client, session.repository.name)
         read = session.rows.filter(fetched_at__isnull=False).values_list("number", flat=True)
         request_pulls(session.repository, set(numbers) - set(read), Priority.OWN)
-    Account.objects.update_or_create(pk=1, defaults={"login": login})
+    ServerToken.objects.update_or_create(pk=1, defaults={"login": login})
 
 
 def read_page(session: Session) -> bool:
@@ -55,13 +55,13 @@ def read_page(session: Session) -> bool:
     listed = session.rows.filter(number__in=[entry.number for entry in entries])
     whole = listed.filter(fetched_at__gte=state.stale_before, incomplete=False)
     fresh = {row.number: row for row in whole}
-    due = [e.number for e in entries if e.number not in fresh or pulls.differs(fresh[e.number], e)]
+    due = [e.number for e in entries if e.number not in fresh or differs(fresh[e.number], e)]
     request_pulls(session.repository, due, Priority.SCAN)
     listed.update(scanned_at=now)
-    unwatched = Q(pulse_at=None, details_at=None, pulsed_at__lt=now - polls(_SCAN_POLLS))
-    listed.filter(unwatched).update(pulse_at=now)
+    unwatched = Q(summary_at=None, details_at=None, summarized_at__lt=now - polls(_SCAN_POLLS))
+    listed.filter(unwatched).update(summary_at=now)
     if after:
-        session.note(scan_cursor=after)
+        session.update(scan_cursor=after)
     else:
         _finish(session, began_at)
     return True
@@ -74,16 +74,16 @@ def _finish(session: Session, began_at: datetime) -> None:
     imported = repository.pulls.filter(state__in=["open", "unknown"])
     session.request_unseen(imported, "number", Priority.NAMED)
     if session.state.loaded and not session.complete:
-        _doubt_failures(session)
+        _relist_failures(session)
     _read_teams(session)
-    session.note(scan_began_at=None, scan_at=timezone.now() + polls(_SCAN_POLLS))
+    session.update(scan_began_at=None, scan_at=timezone.now() + polls(_SCAN_POLLS))
 
 
-def _doubt_failures(session: Session) -> None:
-    """A job that is re-run between two pulses and fails anew leaves the counts as they were."""
+def _relist_failures(session: Session) -> None:
+    """A job that is re-run between two summaries and fails anew leaves the counts as they were."""
     failing = session.open_rows.filter(failing=True, listed_at__isnull=False).order_by("listed_at")
     stalest = list(failing.values_list("pk", flat=True)[:_RELISTED])
-    session.rows.filter(pk__in=stalest).update(tally="", pulse_at=timezone.now())
+    session.rows.filter(pk__in=stalest).update(check_counts="", summary_at=timezone.now())
 
 
 def _read_teams(session: Session) -> None:

@@ -1,0 +1,79 @@
+"""Watching open PRs for the changes that `updatedAt` does not show, such as check results."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from stackviz.snapshot import PullSnapshot
+from stackviz.sources.github import queries
+from stackviz.sources.github.summaries import Summary, fetch_summaries
+from stackviz.stacks import repositories
+from stackviz.sync.ci import listing
+from stackviz.sync.models import PullSync
+from stackviz.sync.pulls.rows import differs, is_first_read, note_change, store_rows
+from stackviz.sync.requests import request_pulls
+from stackviz.sync.session import Session
+
+_RERUN_WITHIN = timedelta(days=3)  # a weekend
+
+
+def next_batch(session: Session) -> list[PullSync]:
+    """Hot PRs first. The rest of the batch is free, so the others take turns to fill it.
+
+    Half of those places go to recent failures, whose jobs someone may re-run without a push.
+    """
+    size = session.remote.size(queries.SUMMARY)
+    hot = session.open_rows.filter(summary_at__isnull=False)
+    rows = list(hot.order_by("summary_at", "summarized_at", "-number")[:size])
+    cold = session.open_rows.filter(summary_at=None).order_by("summarized_at", "-number")
+    warm = cold.filter(failing=True, updated_at__gt=timezone.now() - _RERUN_WITHIN)
+    rows += warm[: (size - len(rows)) // 2]
+    return [*rows, *cold.exclude(pk__in=[row.pk for row in rows])[: size - len(rows)]]
+
+
+def fetch_due(session: Session) -> bool:
+    now = timezone.now()
+    due = session.open_rows.filter(summary_at__lte=session.began_at if session.complete else now)
+    if not (session.state.loaded and due.exists()):
+        return False
+    rows = next_batch(session)
+    save(session, rows, fetch_summaries(session.remote, [row.number for row in rows]), now)
+    return True
+
+
+def save(
+    session: Session, rows: list[PullSync], summaries: Iterable[Summary], began_at: datetime
+) -> None:
+    """Store new check results, and queue the PRs that changed in any other way."""
+    by_number = {row.number: row for row in rows}
+    outdated, looks = [], []
+    for summary in summaries:
+        row, counts = by_number[summary.listed.number], summary.counts
+        edited = summary.edited_at not in (None, row.edited_at)
+        if (
+            differs(row, summary.listed)
+            or edited
+            or summary.conflicting not in (None, row.conflicting)
+        ):
+            outdated.append(row.number)
+        elif (
+            counts
+            and str(counts) != row.check_counts
+            and not listing.can_wait(session, row, counts)
+        ):
+            looks.append((row, counts, row.check_counts.startswith(counts.headline)))
+    found = listing.read_checks(session, looks, began_at)
+    now = timezone.now()
+    snapshots = [PullSnapshot(number=n, observed_at=now, checks=new) for n, new in found.items()]
+    with transaction.atomic():
+        repositories.lock(session.repository)
+        first_read = {row.number for row in rows if is_first_read(row)}
+        changed = session.save(snapshots, quiet=first_read)
+        for row in rows:
+            row.summarized_at = began_at
+            if row.number in changed:
+                note_change(session, row, began_at, news=row.number not in first_read)
+        store_rows(session, rows, began_at)
+        request_pulls(session.repository, outdated)

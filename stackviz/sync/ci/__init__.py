@@ -1,0 +1,1 @@
+"""Which checks failed, and why?"""

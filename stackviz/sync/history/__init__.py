@@ -1,0 +1,1 @@
+"""What has landed, and what closed before syncing began?"""

@@ -1,0 +1,28 @@
+"""The PRs that closed before the first sync."""
+
+from django.conf import settings
+
+from stackviz.sources.github.repository import (
+    LAST_CHANGED_FIRST,
+    list_pulls,
+)
+from stackviz.sync.models import Priority
+from stackviz.sync.requests import request_pulls
+from stackviz.sync.session import Session
+
+
+def backfill_closed(session: Session) -> bool:
+    """A PR that changes meanwhile jumps out of this listing, and into the poll's."""
+    state, floor = session.state, session.history_floor
+    if state.closed_days >= settings.HISTORY_DAYS:
+        return False
+    finished = ["CLOSED", "MERGED"]
+    entries, after = list_pulls(session.remote, LAST_CHANGED_FIRST, state.closed_cursor, finished)
+    recent = {entry.number for entry in entries if entry.updated_at >= floor}
+    known = session.rows.filter(number__in=recent).values_list("number", flat=True)
+    request_pulls(session.repository, recent - set(known), Priority.HISTORY)
+    if after and len(recent) == len(entries):
+        session.update(closed_cursor=after)
+    else:
+        session.update(closed_cursor=None, closed_days=settings.HISTORY_DAYS)
+    return True

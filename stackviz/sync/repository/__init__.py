@@ -1,0 +1,1 @@
+"""Which repository is this, and what holds for all of its PRs?"""
