@@ -1,6 +1,7 @@
 """`stackviz` and `python manage.py`."""
 
 import difflib
+import io
 import os
 import sys
 from typing import NoReturn
@@ -36,6 +37,8 @@ COMMANDS = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "stackviz.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal may know only ASCII
     try:
         _dispatch(sys.argv[1:])
         sys.stdout.flush()

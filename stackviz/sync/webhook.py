@@ -1,14 +1,14 @@
 """GitHub's webhooks. One only says what to read again, so order and repeats do not matter."""
 
+import binascii
 import hmac
 import math
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from urllib.parse import parse_qs
 
 import msgspec
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -18,6 +18,7 @@ from django.views.decorators.http import require_POST
 from stackviz.rules.branches import ghstack_role
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
+from stackviz.sync.gate import Gate
 from stackviz.sync.models import Delivery, PullSync, RepositorySync, ServerToken
 from stackviz.sync.requests import request_pulls
 
@@ -29,13 +30,20 @@ _SLOW_BELOW_POINTS = 4000
 _POLL_EVENTS = {"repository", "public", "issues"}
 
 
+_storing = Gate(patience_seconds=3)
+
+
+class _Present(msgspec.Struct):
+    """An object that matters only by being there."""
+
+
 class _Part(msgspec.Struct):
     id: int | None = None
     full_name: str = ""
     number: int = 0
     head_sha: str = ""
     conclusion: str | None = None
-    pull_request: dict[str, Any] | None = None
+    pull_request: _Present | None = None
 
 
 class _Payload(msgspec.Struct):
@@ -69,17 +77,26 @@ def receive(request: HttpRequest) -> HttpResponse:
         return _reply(403, "The signature is wrong. Give GitHub the same GITHUB_WEBHOOK_SECRET.")
     try:
         if request.content_type == "application/x-www-form-urlencoded":
-            body = parse_qs(body.decode(), max_num_fields=10)["payload"][0].encode()
+            body = _form_payload(body)
         payload = msgspec.json.decode(body, type=_Payload)
-    except (msgspec.DecodeError, ValueError, KeyError, RecursionError):
+    except (msgspec.DecodeError, ValueError, RecursionError):
         return _reply(400, "The payload is not GitHub's JSON.")
     if not (repository := _followed(payload.repository)):
         return _reply(200, "Ignored: the repository is not followed.")
-    with transaction.atomic():
-        if not _is_new(request.headers.get("X-GitHub-Delivery", "")):
-            return _reply(200, "Ignored: delivered before.")
-        _schedule(repository, request.headers.get("X-GitHub-Event", ""), payload)
+    try:
+        with _storing.enter(), transaction.atomic():
+            if not _is_new(request.headers.get("X-GitHub-Delivery", "")):
+                return _reply(200, "Ignored: delivered before.")
+            _schedule(repository, request.headers.get("X-GitHub-Event", ""), payload)
+    except (TimeoutError, OperationalError):
+        return _reply(503, "The database is busy. The next poll will find this change.")
     return _reply(202, "Accepted.")
+
+
+def _form_payload(form: bytes) -> bytes:
+    """Read as quoted-printable, which has `=` for `%`. urllib needs 80 times the form's size."""
+    value = (b"&" + form).partition(b"&payload=")[2].partition(b"&")[0]
+    return binascii.a2b_qp(value.translate(bytes.maketrans(b"%+", b"= ")))
 
 
 def _followed(named: _Part | None) -> Repository | None:
