@@ -11,7 +11,7 @@ from django.utils import timezone
 from stackviz.notify import audience, channels, news, senders
 from stackviz.notify.models import Channel, Message
 from stackviz.notify.notice import Notice
-from stackviz.notify.senders import Gone, Rejected, SendError
+from stackviz.notify.senders import Gone, MailServerError, Rejected, SendError
 from stackviz.stacks.encoding import to_json
 
 State = Message.State
@@ -85,19 +85,9 @@ def _update(channel: Channel, **fields: object) -> None:
     Channel.objects.filter(pk=channel.pk).update(**fields)
 
 
-def _try(channel: Channel, message: Message) -> SendError | None:
-    try:
-        senders.send(channel, message)
-    except SendError as error:
-        return error
-    except Exception as error:  # its text might hold the address
-        return SendError(f"Sending failed ({type(error).__name__}).")
-    return None
-
-
 def _attempt(channel: Channel, message: Message) -> bool:
     """Send one message and let go of the channel. The message is marked only afterwards."""
-    error = _try(channel, message)
+    error = senders.send(channel, message)
     now = timezone.now()
     if error is None or isinstance(error, Rejected):
         Message.objects.filter(pk=message.pk).update(state=State.FAILED if error else State.SENT)
@@ -122,7 +112,11 @@ def _record_failure(channel: Channel, error: SendError, now: datetime) -> None:
         error_at=now,
     )
     # The count spares a channel whose server merely slept between two tries.
-    if isinstance(error, Gone) or (now - since >= GIVE_UP_AFTER and failures >= 10):
+    hopeless = now - since >= GIVE_UP_AFTER and failures >= 10
+    if isinstance(error, MailServerError):
+        stale = channel.messages.filter(state=State.WAITING, created_at__lt=now - GIVE_UP_AFTER)
+        stale.update(state=State.FAILED)
+    elif isinstance(error, Gone) or hopeless:
         switch_off(channel)
 
 
@@ -143,7 +137,7 @@ def send_test(channel: Channel) -> str | None:
     if channel.kind == Channel.Kind.INBOX:
         message.reader, message.state = channel.owner, State.UNREAD
         message.save()
-    elif error := _try(channel, message):
+    elif error := senders.send(channel, message):
         _update(channel, error=str(error), error_at=timezone.now())
         return str(error)
     _update(channel, error="", sent_at=timezone.now())

@@ -4,6 +4,7 @@ import email
 import email.policy
 import json
 import threading
+import time
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -24,13 +25,15 @@ class Post:
 
 
 class Receiver(ThreadingHTTPServer):
-    """Answers from `answers`, a list of (status, headers), then with 200. Waits for `gate`."""
+    """Answers from `answers`, each (status, headers[, body]), then with 200. Waits for `gate`."""
 
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.posts = []
         self.answers = []
+        self.drips = False  # whether the headers come byte by byte, without end
+        self.hung_up = threading.Event()
         self.gate = threading.Event()
         self.gate.set()
 
@@ -39,12 +42,16 @@ class Receiver(ThreadingHTTPServer):
         return self
 
     def __exit__(self, *error):
+        self.drips = False
         self.gate.set()
         self.shutdown()
         self.server_close()
 
     def handle_error(self, request, client_address):
-        """A killed sender hangs up."""
+        self.hung_up.set()
+
+    def answer(self, post):
+        return self.answers.pop(0) if self.answers else (200, {})
 
     def values(self, key):
         return [post.json[key] for post in self.posts]
@@ -53,24 +60,36 @@ class Receiver(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.posts.append(Post(self.path, dict(self.headers), body))
+        post = Post(self.path, dict(self.headers), body)
+        self.server.posts.append(post)
         self.server.gate.wait()
-        status, headers = self.server.answers.pop(0) if self.server.answers else (200, {})
+        if self.server.drips:
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+        while self.server.drips:
+            self.wfile.write(b".")
+            time.sleep(0.02)
+        status, headers, *text = self.server.answer(post)
+        reply = "".join(text).encode()
         self.send_response(status)
-        for name, value in {"Content-Length": "0", **headers}.items():
+        for name, value in {"Content-Length": str(len(reply)), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(reply)
 
     def log_message(self, *args):
         pass
 
 
 class MailServer:
-    def __init__(self):
+    """`options` go to aiosmtpd, for TLS and sign-in."""
+
+    def __init__(self, **options):
         self.port = free_port()
         self.mails = []
-        self.recipient_answer = "250 OK"
-        self._controller = Controller(self, "127.0.0.1", self.port, server_hostname="localhost")
+        self.answers = {}  # by command: MAIL, RCPT or DATA
+        self._controller = Controller(
+            self, "127.0.0.1", self.port, server_hostname="localhost", **options
+        )
 
     def __enter__(self):
         self._controller.start()
@@ -79,10 +98,16 @@ class MailServer:
     def __exit__(self, *error):
         self._controller.stop()
 
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        envelope.mail_from = address
+        return self.answers.get("MAIL", "250 OK")
+
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)
-        return self.recipient_answer
+        return self.answers.get("RCPT", "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
+        if "DATA" in self.answers:
+            return self.answers["DATA"]
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

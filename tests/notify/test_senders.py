@@ -4,31 +4,10 @@ import hmac
 import logging
 import re
 
-import pytest
-
-from stackviz.accounts.models import Person
-from stackviz.notify import channels, delivery
-from stackviz.notify.models import Channel
+from stackviz.notify import delivery
 from tests.factories import REPO
-from tests.notify.story import failing
 
-RUDE = "<!channel> @everyone <@U1> <@&2> <b>[x](http://a)\r\nBcc: x \x1b[31m"
 PINGS = re.compile(r"<[!@]|@everyone")
-
-
-@pytest.fixture
-def deliver(story):
-    def deliver(target, kind=None, title=RUDE):
-        channel, _ = channels.add(Person.local(), target)
-        Channel.objects.filter(pk=channel.pk).update(kind=kind or channel.kind)
-        channels.subscribe(channel)
-        story.open(1, title=title, checks=failing(f"AssertionError: {title}"), quiet=False)
-        story.notices()
-        delivery.drain(channel.pk)
-        channel.refresh_from_db()
-        return channel
-
-    return deliver
 
 
 def test_a_webhook_is_signed_json_with_the_stack(deliver, receiver):
@@ -69,12 +48,6 @@ def test_the_longest_title_fits_discord(deliver, receiver):
     assert len(content) <= 2000 and content.endswith("/pull/1>")
 
 
-@pytest.mark.parametrize(("kind", "enabled"), [("slack", False), ("discord", False), (None, True)])
-def test_a_404_is_final_only_from_a_chat_service(deliver, receiver, kind, enabled):
-    receiver.answers = [(404, {})]
-    assert deliver(receiver.url, kind).enabled == enabled
-
-
 def test_apprise_defuses_mentions_and_follows_no_redirect(deliver, receiver, caplog):
     caplog.set_level(logging.DEBUG)
     receiver.answers = [(307, {"Location": f"{receiver.url}/elsewhere"})]
@@ -109,9 +82,3 @@ def test_an_email_has_text_html_and_a_working_unsubscribe_link(deliver, mail_ser
         channel.refresh_from_db()
         assert channel.enabled == enabled
     assert client.post(link[:-1]).status_code == client.post("/-/unsubscribe").status_code == 404
-
-
-@pytest.mark.parametrize(("answer", "enabled"), [("550 No such user", False), ("451 Later", True)])
-def test_only_an_unknown_recipient_switches_mail_off(deliver, mail_server, answer, enabled):
-    mail_server.recipient_answer = answer
-    assert deliver("ann@example.com").enabled == enabled

@@ -3,20 +3,17 @@
 import hmac
 import html
 import re
-from functools import cache
-from http.client import responses
 
 import httpx
 import msgspec
-from django.utils import timezone
-from django.utils.http import parse_http_date_safe
 
+from stackviz.formats.text import one_line, printable
 from stackviz.notify.models import Channel, Message
-from stackviz.notify.senders import Gone, Rejected, SendError, chat_body, defuse
+from stackviz.notify.senders import chat_body, defuse, http
 
-_TIMEOUT = httpx.Timeout(10, connect=5)
-_LONGEST_PAUSE = 6 * 3600
 _SLACK_SECTION = 3000
+_SLACK_ERROR = re.compile(r"[a-z_]{1,50}")
+_DISCORD_API = re.compile(r"^/api(/v\d+)?/")
 _DISCORD_CONTENT = 2000
 _DISCORD_NO_PREVIEWS = 1 << 2
 _MARKDOWN = re.compile(r"[\\*_~`|\[\]<>]")
@@ -43,7 +40,7 @@ def webhook(channel: Channel, message: Message) -> None:
         "X-Stackviz-Signature-256": f"sha256={signature}",
     }
     # A 404 may be a deployment in progress.
-    _post(httpx.URL(channel.target), body, headers, gone={410})
+    http.raise_for_status(http.post(httpx.URL(channel.target), body, headers), gone={410})
 
 
 def slack(channel: Channel, message: Message) -> None:
@@ -61,7 +58,9 @@ def slack(channel: Channel, message: Message) -> None:
         "mrkdwn": False,
         "unfurl_links": False,
     }
-    _post(httpx.URL(channel.target), msgspec.json.encode(payload), {}, gone={403, 404, 410})
+    response = http.post(httpx.URL(channel.target), msgspec.json.encode(payload), read_errors=True)
+    code = response.text if response.is_error and _SLACK_ERROR.fullmatch(response.text) else ""
+    http.raise_for_status(response, gone={403, 404, 410}, detail=code)
 
 
 def discord(channel: Channel, message: Message) -> None:
@@ -75,40 +74,24 @@ def discord(channel: Channel, message: Message) -> None:
         "allowed_mentions": {"parse": []},
         "flags": _DISCORD_NO_PREVIEWS,
     }
+    url = httpx.URL(channel.target)
+    # A copied URL names no version, and so gets v6, whose Retry-After is in milliseconds.
+    url = url.copy_with(path=_DISCORD_API.sub("/api/v10/", url.path))
     # Without `wait`, Discord reports success for a message that it did not save.
-    url = httpx.URL(channel.target).copy_set_param("wait", "true")
-    _post(url, msgspec.json.encode(payload), {}, gone={401, 404, 410})
+    url = url.copy_set_param("wait", "true")
+    response = http.post(url, msgspec.json.encode(payload), read_errors=True)
+    http.raise_for_status(response, gone={401, 404, 410}, detail=_discord_error(response))
 
 
-@cache
-def http() -> httpx.Client:
-    return httpx.Client(
-        timeout=_TIMEOUT, headers={"User-Agent": "stackviz", "Content-Type": "application/json"}
-    )
+class _DiscordError(msgspec.Struct):
+    message: str
 
 
-def _post(url: httpx.URL, body: bytes, headers: dict[str, str], gone: set[int]) -> None:
+def _discord_error(response: httpx.Response) -> str:
+    if not response.is_error:
+        return ""
     try:
-        # Streamed, so that the answer's body is never read.
-        with http().stream("POST", url, content=body, headers=headers) as response:
-            status = response.status_code
-    except httpx.TimeoutException:
-        raise SendError("The receiver did not answer in time.") from None
-    except httpx.HTTPError as error:
-        raise SendError(f"The receiver could not be reached ({type(error).__name__}).") from None
-    if response.is_success:
-        return
-    reason = f"The receiver answered {status} {responses.get(status, '')}".strip() + "."
-    if 300 <= status < 400:
-        raise Rejected(f"{reason} Redirects are not followed: use the final address.")
-    if status in gone:
-        raise Gone(reason)
-    if status in (400, 413, 422):
-        raise Rejected(reason)
-    raise SendError(reason, _retry_after(response.headers.get("Retry-After", "")))
-
-
-def _retry_after(header: str) -> float:
-    if date := parse_http_date_safe(header):
-        return min(date - timezone.now().timestamp(), _LONGEST_PAUSE)
-    return min(float(header), _LONGEST_PAUSE) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", header) else 0
+        error = msgspec.json.decode(response.content, type=_DiscordError)
+    except msgspec.DecodeError:  # a page from the proxy in front of Discord
+        return ""
+    return one_line(printable(error.message), 100).rstrip(".")

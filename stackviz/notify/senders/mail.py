@@ -1,4 +1,6 @@
+import re
 import smtplib
+import ssl
 from email.utils import parseaddr
 
 from django.conf import settings
@@ -7,12 +9,18 @@ from django.template.loader import render_to_string
 
 from stackviz.accounts import address
 from stackviz.notify.models import Channel, Message
-from stackviz.notify.senders import Gone, Rejected, SendError
+from stackviz.notify.senders import Gone, MailServerError, Rejected, SendError
+
+_STATUS = re.compile(r"[245]\.\d{1,3}\.\d{1,3}")  # RFC 3463
+# The other 5.1 codes are about the sender's address.
+_NO_SUCH_RECIPIENT = {"5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10"}
+# For servers that give no status code.
+_NO_SUCH_USER = re.compile(r"(no such|unknown) (user|mailbox|recipient)|user unknown", re.I)
 
 
 def send(channel: Channel, message: Message) -> None:
     if not settings.EMAIL_CONFIGURED:
-        raise SendError("This server cannot send e-mail. Set STACKVIZ_EMAIL_URL.")
+        raise MailServerError("This server cannot send e-mail. Set STACKVIZ_EMAIL_URL.")
     notice = message.notice
     unsubscribe = f"{address.site()}/-/unsubscribe?token={channel.secret}"
     context = {"notice": notice, "unsubscribe": unsubscribe}
@@ -32,13 +40,41 @@ def send(channel: Channel, message: Message) -> None:
     mail.attach_alternative(render_to_string("notify/email.html", context), "text/html")
     try:
         mail.send()
-    except smtplib.SMTPRecipientsRefused as error:
-        code = min(code for code, _ in error.recipients.values())
-        failure = Gone if code in (550, 551, 553) else SendError
-        raise failure(f"The mail server refused the recipient ({code}).") from None
-    except smtplib.SMTPDataError as error:
-        failure = Rejected if error.smtp_code >= 500 else SendError
-        raise failure(f"The mail server refused the message ({error.smtp_code}).") from None
     except OSError as error:
-        reason = f"The mail server failed ({type(error).__name__}). Check STACKVIZ_EMAIL_URL."
-        raise SendError(reason) from None
+        raise _explain(error) from None
+
+
+def _explain(error: OSError) -> SendError:
+    match error:
+        case smtplib.SMTPRecipientsRefused():
+            [(code, reply)] = error.recipients.values()
+            return _explain_refusal(code, reply.decode(errors="replace"))
+        case smtplib.SMTPDataError(smtp_code=code):
+            failure = Rejected if code >= 500 else SendError
+            return failure(f"The mail server refused the message ({code}).")
+        case smtplib.SMTPSenderRefused(smtp_code=code):
+            problem = f"refused the sender ({code}). Check STACKVIZ_EMAIL_FROM and"
+        case smtplib.SMTPAuthenticationError():
+            problem = "refused the user name or password. Check"
+        case smtplib.SMTPNotSupportedError():
+            problem = "does not offer STARTTLS or sign-in. Check"
+        case ssl.SSLCertVerificationError():
+            problem = "has a certificate that is not trusted. Check"
+        case _:
+            problem = f"failed ({type(error).__name__}). Check"
+    return MailServerError(f"The mail server {problem} STACKVIZ_EMAIL_URL.")
+
+
+def _explain_refusal(code: int, reply: str) -> SendError:
+    """A refusal at RCPT. Postfix also reports a bad sender and a denied relay only then."""
+    status = found[0] if (found := _STATUS.match(reply)) else ""
+    codes = f"{code} {status}".strip()
+    unknown = status in _NO_SUCH_RECIPIENT if status else _NO_SUCH_USER.search(reply)
+    if code >= 500 and unknown:
+        return Gone(f"The mail server does not know this address ({codes}).")
+    if code < 500 or status.startswith("5.2."):
+        return SendError(f"The mailbox takes no mail at the moment ({codes}).")
+    return MailServerError(
+        f"The mail server refused to send ({codes}). "
+        "Check STACKVIZ_EMAIL_FROM and STACKVIZ_EMAIL_URL."
+    )
