@@ -4,8 +4,10 @@ from stackviz.accounts.models import Person
 
 
 class SessionBackend(BaseBackend):
-    """Finds a session's person. Every poll does, so it skips the ORM's query building."""
+    """Finds a session's person. Nobody signs in with a password."""
 
     def get_user(self, user_id: int) -> Person | None:
-        found = Person.objects.raw("SELECT * FROM accounts_person WHERE id = %s", [user_id])
-        return next(iter(found), None)
+        try:
+            return Person.objects.get(pk=user_id)
+        except Person.DoesNotExist:
+            return None

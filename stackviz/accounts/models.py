@@ -27,10 +27,15 @@ class Person(AbstractBaseUser):
     claimed_logins = models.JSONField(default=list)
     email = models.EmailField(default="")  # verified by GitHub
     sealed_tokens = models.TextField(default="")  # encrypted; empty once access is lost
-    organisation = models.CharField(max_length=100, default="")  # the one that admits them
-    readable = models.JSONField(default=list)  # ids of restricted repositories
-    verified_until = models.DateTimeField(null=True)  # null when the last check failed
+    has_repo_scope = models.BooleanField(default=False)  # whether their sign-in asked for it
+    organisations = models.JSONField(default=list)  # those of theirs that this server admits
+    # Ids of restricted repositories. GitHub has not answered yet for one that is in neither list.
+    readable = models.JSONField(default=list)
+    unreadable = models.JSONField(default=list)
+    access_problem = models.TextField(default="")  # what went wrong in the last check
+    verified_until = models.DateTimeField(null=True)  # when GitHub's last answer grows too old
     check_at = models.DateTimeField(null=True)
+    version = models.BigIntegerField(default=0)  # moves when only this person's pages change
 
     USERNAME_FIELD = "github_id"
 
@@ -56,7 +61,7 @@ class Person(AbstractBaseUser):
             return True
         return bool(settings.HOSTED and self.sealed_tokens) and (
             self.named_in(settings.ALLOWED_LOGINS | settings.ADMIN_LOGINS)
-            or self.organisation in settings.ALLOWED_ORGS
+            or not settings.ALLOWED_ORGS.isdisjoint(self.organisations)
         )
 
     @property
@@ -72,6 +77,10 @@ class Person(AbstractBaseUser):
             return True
         return self.is_admin and repository.github_id is None  # imported, or only just followed
 
+    def access_is_unknown(self, repository: Repository) -> bool:
+        """They have no access for now, but only because GitHub has yet to say."""
+        return not self.has_access(repository) and repository.pk not in self.unreadable
+
 
 class SignInLink(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)
@@ -82,6 +91,7 @@ class PersonalToken(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
     digest = models.CharField(max_length=64, unique=True)
+    form_digest = models.CharField(max_length=64, null=True, unique=True)  # see `new_token`
     created_at = models.DateTimeField(default=timezone.now)
     used_on = models.DateField(null=True)
 

@@ -2,7 +2,6 @@
 
 from typing import Any, NoReturn
 
-import httpx
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialApp
@@ -14,13 +13,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from stackviz.accounts import checks
+from stackviz.accounts import access_checks, github
 from stackviz.accounts.models import Person
 from stackviz.accounts.viewer import UNRESTRICTED
 from stackviz.stacks.models import Repository
 
 _DESTINATION = "after_sign_in"
-_UNFINISHED = "Signing in with GitHub did not finish. Try again."
+_REPO_SCOPE = "asked_for_repo_scope"
+_UNFINISHED = "Signing in with GitHub did not finish."
 
 
 def _refusal(request: HttpRequest, problem: str) -> ImmediateHttpResponse:
@@ -30,7 +30,7 @@ def _refusal(request: HttpRequest, problem: str) -> ImmediateHttpResponse:
 
 class Errors(DefaultSocialAccountAdapter):
     def on_authentication_error(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
-        raise _refusal(request, _UNFINISHED)
+        raise _refusal(request, f"{_UNFINISHED} Try again.")
 
 
 class Exchange(OAuth2Adapter):
@@ -39,7 +39,7 @@ class Exchange(OAuth2Adapter):
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request)
         self.authorize_url = f"{settings.GITHUB_WEB_URL}/login/oauth/authorize"
-        self.access_token_url = checks.token_url()
+        self.access_token_url = github.token_url()
 
     def get_provider(self) -> GitHubProvider:
         app = SocialApp(
@@ -57,11 +57,12 @@ class Exchange(OAuth2Adapter):
 
     def complete_login(self, request: HttpRequest, *args: Any, **kwargs: Any) -> NoReturn:
         try:
-            with checks.connect() as http:
-                person = _admit(http, kwargs["response"])
-        except checks.NoAnswer:
-            raise _refusal(request, _UNFINISHED) from None
-        except checks.Revoked:
+            person = _admit(kwargs["response"], request.session.get(_REPO_SCOPE, False))
+        except github.NoAnswer as error:
+            raise _refusal(request, f"{_UNFINISHED} {error}") from None
+        except github.Revoked:
+            raise _refusal(request, f"{_UNFINISHED} GitHub rejected its own token.") from None
+        except access_checks.NotAMember:
             problem = "That GitHub account has no access here. Ask this server's administrator."
             raise _refusal(request, problem) from None
         destination = request.session.pop(_DESTINATION, "/")
@@ -72,27 +73,27 @@ class Exchange(OAuth2Adapter):
 def start(request: HttpRequest, destination: str) -> HttpResponse:
     request.session[_DESTINATION] = destination
     # GitHub has no narrower scope that shows private repositories, so ask only when there are any.
-    private = ["repo"] if Repository.objects.exclude(UNRESTRICTED).exists() else []
-    scope = ["read:org", "user:email", *private]
+    private = request.session[_REPO_SCOPE] = Repository.objects.exclude(UNRESTRICTED).exists()
+    scope = ["read:org", "user:email", *(["repo"] if private else [])]
     return Exchange(request).get_provider().redirect(request, "login", scope=scope)
 
 
 finish = OAuth2CallbackView.adapter_view(Exchange)
 
 
-def _admit(http: httpx.Client, grant: dict[str, Any]) -> Person:
+def _admit(grant: dict[str, Any], has_repo_scope: bool) -> Person:
     token = grant["access_token"]
-    profile = checks.get(http, token, "/user")
+    profile = github.get(token, "/user")
     if not profile:
-        raise checks.NoAnswer
+        raise github.NoAnswer("GitHub did not show your profile.")
     known = Person.objects.filter(github_id=profile["id"]).first()
     person = known or Person(github_id=profile["id"])
-    person.sealed_tokens = checks.seal(grant)
+    person.sealed_tokens, person.has_repo_scope = github.encrypt(grant), has_repo_scope
     login = profile["login"].lower()
     if not any(login in taken for taken in Person.objects.values_list("claimed_logins", flat=True)):
         person.claimed_logins.append(login)
-    checks.ask(http, person)
-    verified = [each for each in checks.get(http, token, "/user/emails") or [] if each["verified"]]
+    access_checks.refresh(person)
+    verified = [each for each in github.get(token, "/user/emails") or [] if each["verified"]]
     verified.sort(key=lambda each: not each["primary"])
     person.email = verified[0]["email"] if verified else ""
     person.save()

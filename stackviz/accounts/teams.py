@@ -29,13 +29,13 @@ def visible(viewer: Viewer, repository: Repository | None = None) -> list[Team]:
             Team(name=name, slug=slug_of(name), logins=[login.lower() for login in logins])
             for name, logins in demo.TEAMS.items()
         ]
-    organisation = viewer.user.organisation if viewer.user else None
+    organisations = viewer.user.organisations if viewer.user else []
     return [
         team
         for team in Team.objects.all()
         if not team.github_team
         or viewer.is_admin
-        or team.github_team.partition("/")[0].lower() == organisation
+        or team.github_team.partition("/")[0].lower() in organisations
     ]
 
 

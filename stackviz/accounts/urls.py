@@ -6,7 +6,7 @@ urlpatterns = [
     path("-/login", sessions.sign_in, name="sign-in"),
     path("-/login/github", sessions.github_start, name="github-start"),
     path("-/login/github/callback", sessions.github_callback, name="github-callback"),
-    path("-/logout", sessions.sign_out),
+    path("-/logout", sessions.sign_out, name="sign-out"),
     path("-/teams", teams.page, name="teams"),
     path("-/teams/<int:id>", teams.page, name="team"),
     path("-/tokens", tokens.tokens, name="tokens"),

@@ -60,7 +60,6 @@ class Viewer:
 
     @cached_property
     def _repositories(self) -> list[Repository]:
-        # Nearly every request asks, and building the query would cost more than running it.
-        stored = Repository.objects.raw("SELECT * FROM stacks_repository")
+        stored = Repository.objects.all()
         listed = (each for each in stored if self.can_read(each) and not each.refused)
         return sorted(listed, key=lambda repository: (repository.demo, repository.key))

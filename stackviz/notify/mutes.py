@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Model, Q, QuerySet
+from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
 from stackviz.accounts.models import Person
@@ -26,21 +26,26 @@ def watch(person: Person, stack: Stack) -> None:
 
 @transaction.atomic
 def unwatch(person: Person, stack: Stack) -> None:
-    _redraw(stack)
     Watch.objects.filter(person=person, stack=stack).delete()
+    _invalidate_own_pages(person)
 
 
 @transaction.atomic
 def mute(person: Person, stack: Stack, by: str, note: str, length: timedelta | None) -> None:
-    _redraw(stack)
+    if note:
+        _invalidate_everyones_pages(stack)
+    unmute(person, stack)
     fields = {"by": by, "note": note, "until": timezone.now() + length if length else None}
     Mute.objects.update_or_create(person=person, stack=stack, defaults=fields)
 
 
 @transaction.atomic
 def unmute(person: Person, stack: Stack) -> None:
-    _redraw(stack)
-    Mute.objects.filter(person=person, stack=stack).delete()
+    own = Mute.objects.filter(person=person, stack=stack)
+    if own.exclude(note="").exists():
+        _invalidate_everyones_pages(stack)
+    own.delete()
+    _invalidate_own_pages(person)
 
 
 def end_snoozes() -> None:
@@ -48,8 +53,12 @@ def end_snoozes() -> None:
         unmute(ended.person, ended.stack)
 
 
-def _redraw(stack: Stack) -> None:
-    """Make open pages and cached rows notice."""
+def _invalidate_own_pages(person: Person) -> None:
+    Person.objects.filter(pk=person.pk).update(version=F("version") + 1)
+
+
+def _invalidate_everyones_pages(stack: Stack) -> None:
+    """A mute's note is shown to everyone."""
     version = repositories.lock(stack.repository).version + 1
     Repository.objects.filter(pk=stack.repository_id).update(version=version)
     Stack.objects.filter(pk=stack.pk).update(version=version)

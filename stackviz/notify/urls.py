@@ -11,6 +11,6 @@ urlpatterns = [
     path("-/channels/<int:id>", settings.change_channel, name="change-channel"),
     path("-/channels/<int:id>/subscriptions", settings.add_subscription, name="add-subscription"),
     path("-/subscriptions/<int:id>", settings.change_subscription, name="change-subscription"),
-    path("-/unsubscribe", settings.unsubscribe),
-    path("<owner>/<repo>/stack/<int:id>/attention", stack.change),
+    path("-/unsubscribe", settings.unsubscribe, name="unsubscribe"),
+    path("<owner>/<repo>/stack/<int:id>/attention", stack.change, name="attention"),
 ]

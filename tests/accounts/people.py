@@ -8,6 +8,7 @@ from django.test import override_settings
 from django.utils import timezone
 
 from stackviz.accounts.models import Person
+from stackviz.stacks.models import Repository
 
 SITE = "http://localhost"
 
@@ -44,8 +45,12 @@ def member(login, *, reads=(), **fields):
         "claimed_logins": [login],
         "email": f"{login}@example.com",
         "sealed_tokens": "sealed",
-        "organisation": "acme",
+        "organisations": ["acme"],
+        "has_repo_scope": True,
         "readable": [repository.pk for repository in reads],
+        "unreadable": [
+            each.pk for each in Repository.objects.all() if each.restricted and each not in reads
+        ],
         "verified_until": timezone.now() + timedelta(minutes=10),
     }
     return Person.objects.create(login=login, **values | fields)

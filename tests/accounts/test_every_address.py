@@ -137,7 +137,7 @@ def test_a_private_repository_changes_nothing_for_those_without_access(public, k
     """The pages are the same before and after it is stored, so not even a count leaks."""
     with nullcontext() if kind == "local visitor" else hosted():
         visitor = {
-            "outsider": lambda: member("ann", organisation="elsewhere"),
+            "outsider": lambda: member("ann", organisations=["elsewhere"]),
             "member": lambda: member("ann"),
             "administrator": lambda: member("root"),
         }.get(kind, lambda: None)()
@@ -163,7 +163,7 @@ def test_a_private_repository_changes_nothing_for_those_without_access(public, k
 def test_a_hosted_server_shows_nothing_before_sign_in(public, client, outsider):
     with hosted():
         if outsider:
-            sign_in(client, member("ann", organisation="elsewhere"))
+            sign_in(client, member("ann", organisations=["elsewhere"]))
         for route, level in routes():
             url = address(route, OPEN, Stack.objects.first().pk, 1)
             for method in ("get", "post"):

@@ -99,6 +99,6 @@ def test_a_member_cannot_redirect_or_end_other_peoples_news(client, subscriber, 
 def test_a_github_teams_roster_is_for_its_organisation(client):
     team = Team.objects.create(name="Hid", slug="hid", github_team="Acme/hid", logins=["insider"])
     assert "insider" in sign_in(client, member("ann")).get("/-/teams").text
-    sign_in(client, member("guest", organisation=""))
+    sign_in(client, member("guest", organisations=[]))
     assert "insider" not in client.get("/-/teams").text
     assert client.get(f"/-/teams/{team.pk}").status_code == 404

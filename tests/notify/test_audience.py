@@ -121,7 +121,7 @@ def test_private_news_reaches_only_those_with_access_and_no_members_chat(story, 
             channels.add(insider, SLACK)[0]: [],
             channels.add(root, SLACK)[0]: ["blocked"],
             channels.inbox_of(member("ann")): [],
-            channels.inbox_of(member("cy", reads=[story.repository], organisation="")): [],
+            channels.inbox_of(member("cy", reads=[story.repository], organisations=[])): [],
         }
         for channel in expected:
             channels.subscribe(channel)
