@@ -1,10 +1,13 @@
 import json
+import random
+import tracemalloc
 from datetime import UTC, datetime
 
 import pytest
 
+from stackviz.errors import UserError
 from stackviz.sources import files
-from stackviz.sources.files import Problem, read_paths
+from stackviz.sources.files import Problem, json_entries, read_paths
 
 HEADER = "Stack from ghstack (oldest at bottom):\n\n"
 DRCI = "🔗 Helpful Links\n\n🧪 See artifacts at hud.pytorch.org/pr/{}\n"
@@ -94,6 +97,12 @@ BAD_FILES = {
     "bad state": (entry(state="LANDED"), "`state`"),
     "an issue": (entry(url="https://github.com/a/b/issues/1"), "`url`"),
     "deep stack": (entry(body=HEADER + "".join(f"#{n}\n" for n in range(1, 502))), "500 PRs"),
+    "webhook": ({"action": "opened", "number": 1, "pull_request": {"number": 1}}, "a webhook"),
+    "other webhook": ({"ref": "refs/heads/main", "sender": {"login": "ann"}}, "a webhook"),
+    "REST": ({"number": 1, "state": "open", "head": {"ref": "a"}}, "REST API"),
+    "long title": (entry(title="x" * 10_001), "$.title"),
+    "long title of a page": ("x" * 10_001 + "\n\n[ann]\n\nText", "title is over 10,000"),
+    "endless labels": (entry(labels=[{"name": ""}] * 50_001), "$.labels"),
     "unnumbered page": ("Fuse\n\n[ann]\n\nText", "pr-12345.txt"),
 }
 
@@ -116,6 +125,37 @@ def test_a_file_past_the_limit_is_refused(tmp_path):
         file.truncate(files.MAX_FILE_BYTES + 1)
     [problem] = read_paths([tmp_path], None)
     assert "100 MB" in problem.text
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "end", "reason"),
+    [
+        ("", "{}", "", "over 100,000 entries"),
+        ('{"number": 1, "title": "', "xx", '"}', "line 1, column 1 is larger than 10 MB"),
+        ("Title\n\n[ann]", "\n\n", "", "at most 10 MB"),
+    ],
+)
+def test_a_swollen_file_is_refused_in_little_memory(tmp_path, start, repeated, end, reason):
+    size = (tmp_path / "big").write_text(start + repeated * 6_000_000 + end)
+    tracemalloc.start()
+    try:
+        [problem] = read_paths([tmp_path], "a/b")
+        assert tracemalloc.get_traced_memory()[1] < 5 * size
+    finally:
+        tracemalloc.stop()
+    assert reason in problem.text
+
+
+def test_entries_are_found_wherever_the_parsers_window_ends(monkeypatch):
+    rng = random.Random(1)
+    values = [None, False, -1.5e-7, "🚀\\]", "x" * 30, [[], {}]]
+    for _ in range(300):
+        entries = [{"a": rng.choices(values, k=3)} for _ in range(8)]
+        text = json.dumps(entries, indent=rng.choice([None, 0]))
+        monkeypatch.setattr(json_entries, "MAX_ENTRY_LENGTH", rng.randrange(130, 200))
+        assert [json.loads(text[each]) for each in json_entries.find_entries(text)] == entries
+        with pytest.raises(UserError, match=f"not valid JSON at line {text.count(chr(10)) + 2},"):
+            json_entries.find_entries(text + "\n{oops}")
 
 
 def test_folders_are_read_at_any_depth_without_hidden_files(tmp_path):

@@ -58,37 +58,41 @@ def _raise(error: OSError) -> None:
 
 def _read_file(path: Path, fallback: str | None) -> Iterator[SavedPull | Problem]:
     """A file with broken syntax gives nothing. One bad PR in it does not hold up the others."""
+    first_refusal, refused = "", 0
+    for item in _read_entries(path, fallback):
+        if isinstance(item, UserError):
+            refusal: str | None = str(item)
+        elif not (repository := item[0] or fallback):
+            refusal = f"#{item[1].number} does not name its repository. Add --repo OWNER/NAME."
+        elif not (refusal := _too_deep(item[1])):
+            yield SavedPull(path, repository, item[1])
+        if refusal:
+            first_refusal, refused = first_refusal or refusal, refused + 1
+    if refused:
+        more = f" ({refused - 1:,} more in this file were skipped.)" if refused > 1 else ""
+        yield Problem(path, first_refusal + more)
+
+
+def _read_entries(
+    path: Path, fallback: str | None
+) -> Iterator[tuple[str | None, PullSnapshot] | UserError]:
     try:
         text = _read_text(path)
         if path.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
-            found = list(gh_json.read_pulls(text))
+            yield from gh_json.read_pulls(text)
         else:
-            found = [threads.read_thread(text, path.stem, fallback)]
+            yield threads.read_thread(text, path.stem, fallback)
     except UserError as error:
-        found = [error]
-    refusals = []
-    for item in found:
-        if isinstance(item, UserError):
-            refusals.append(str(item))
-            continue
-        repository, pull = item[0] or fallback, item[1]
-        if not repository:
-            refusals.append(f"#{pull.number} does not name its repository. Add --repo OWNER/NAME.")
-        elif refusal := _too_deep(pull):
-            refusals.append(refusal)
-        else:
-            yield SavedPull(path, repository, pull)
-    if refusals:
-        more = f" ({len(refusals) - 1:,} more in this file were skipped.)" if refusals[1:] else ""
-        yield Problem(path, refusals[0] + more)
+        yield error
 
 
 def _read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UserError(_TOO_LARGE)
+        size = path.stat().st_size if path.is_file() else MAX_FILE_BYTES  # a pipe has none
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_BYTES + 1)  # a pipe has no size to check first
+            text = file.read(size + 1)
     except OSError as error:
         raise UserError(_unreadable(error)) from error
     except UnicodeDecodeError as error:

@@ -1,6 +1,5 @@
 """Snapshots from the output of `gh pr view --json` and `gh pr list --json`."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
@@ -13,12 +12,11 @@ from stackviz.formats.text import PULL_URL, storable_json
 from stackviz.snapshot import Comment, PullSnapshot, Review
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.files import gh_shapes as gh
+from stackviz.sources.files.json_entries import CURE, find_entries
 
-_CURE = "Save it again with `gh pr view --json` or `gh pr list --json`."
 _GH_PAGE = 100  # `gh` cuts lists of files and commits here, and does not say so
 _PULL_URL = re.compile(PULL_URL)
 _COMMENT_ID = re.compile(r"#issuecomment-([0-9]{1,18})$")
-_BETWEEN_PULLS = re.compile(r"[\s,\[\]]*+")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -26,35 +24,21 @@ _Result = TypeVar("_Result")
 
 def read_pulls(text: str) -> Iterator[tuple[str | None, PullSnapshot] | UserError]:
     """Each PR with the repository in its `url`, or why it is unusable. Bad syntax raises."""
-    for index, value in enumerate(_values(storable_json(text)), 1):
+    for index, entry in enumerate(find_entries(text), 1):
         try:
-            yield _read_pull(msgspec.convert(value, gh.Pull))
-        except ValueError as error:  # msgspec's errors are of this kind too
-            yield UserError(f"Entry {index} is not a PR: {error}. {_CURE}")
+            source = storable_json(text[entry])
+            _refuse_other_formats(msgspec.json.decode(source, type=gh.Foreign))
+            yield _read_pull(msgspec.json.decode(source, type=gh.Pull))
+        except (ValueError, RecursionError) as error:  # msgspec's errors are ValueErrors too
+            yield UserError(f"Entry {index} is not a PR: {error}. {CURE}")
 
 
-def _values(text: str) -> Iterator[Any]:
-    """The objects of a file, one at a time, whether in arrays, on lines or back to back."""
-    decoder = json.JSONDecoder()
-    position = depth = 0
-    while gap := _BETWEEN_PULLS.match(text, position):
-        depth += gap[0].count("[") - gap[0].count("]")
-        if gap.end() == len(text):
-            break
-        try:
-            value, position = decoder.raw_decode(text, gap.end())
-        except json.JSONDecodeError as error:
-            where = f"line {error.lineno}, column {error.colno}"
-            raise UserError(f"It is not valid JSON at {where}. {_CURE}") from error
-        except (RecursionError, ValueError) as error:
-            raise UserError(
-                f"Its JSON is nested too deeply or has a huge number. {_CURE}"
-            ) from error
-        if not isinstance(value, dict):
-            raise UserError(f"Its JSON holds a value that is not a PR object. {_CURE}")
-        yield value
-    if depth:
-        raise UserError(f"Its JSON is cut short. {_CURE}")
+def _refuse_other_formats(entry: gh.Foreign) -> None:
+    """These share keys such as `number` with `gh`, and would be stored as nearly empty PRs."""
+    if entry.sender or entry.hook_id or (entry.action and (entry.pull_request or entry.issue)):
+        raise ValueError("it is a webhook payload, which only `/webhooks/github` takes")
+    if entry.pull_request or entry.html_url or entry.head:
+        raise ValueError("it is in the format of GitHub's REST API or its webhooks")
 
 
 def _read_pull(pull: gh.Pull) -> tuple[str | None, PullSnapshot]:

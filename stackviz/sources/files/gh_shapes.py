@@ -1,13 +1,18 @@
 """What `gh pr view --json` prints. The user chooses the keys, so nearly all are optional."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 Time = Annotated[datetime, Meta(tz=True)] | None
 Number = Annotated[int, Meta(ge=1, lt=10**9)]
 Login = Annotated[str, Meta(max_length=100)]
+# Both limits are far above GitHub's own.
+MAX_LINE_LENGTH = 10_000
+Line = Annotated[str, Meta(max_length=MAX_LINE_LENGTH)]
+_Item = TypeVar("_Item")
+Items = Annotated[list[_Item], Meta(max_length=50_000)]
 
 
 class Shape(Struct, rename="camel", gc=False):
@@ -19,58 +24,58 @@ class Actor(Shape):
 
 
 class Commit(Shape):
-    oid: str | None = None
+    oid: Line | None = None
     committed_date: Time = None
 
 
 class Label(Shape):
-    name: str
+    name: Line
 
 
 class File(Shape):
-    path: str
+    path: Line
 
 
 class Comment(Shape):
     body: str | None = None
     author: Actor | None = None
-    author_association: str | None = None
+    author_association: Line | None = None
     created_at: Time = None
     updated_at: Time = None
-    url: str | None = None
+    url: Line | None = None
 
 
 class Review(Shape):
-    state: str
+    state: Line
     body: str | None = None
     author: Actor | None = None
-    author_association: str | None = None
+    author_association: Line | None = None
     submitted_at: Time = None
 
 
 class Check(Shape):
     """A check run, or a commit status: that has `context`, `state` and `target_url`."""
 
-    name: str | None = None
-    workflow_name: str | None = None
-    status: str | None = None
-    conclusion: str | None = None
-    details_url: str | None = None
+    name: Line | None = None
+    workflow_name: Line | None = None
+    status: Line | None = None
+    conclusion: Line | None = None
+    details_url: Line | None = None
     started_at: Time = None
     completed_at: Time = None
     summary: str | None = None
-    context: str | None = None
-    state: str | None = None
-    target_url: str | None = None
+    context: Line | None = None
+    state: Line | None = None
+    target_url: Line | None = None
 
 
 class Pull(Shape):
     number: Number | None = None
-    url: str | None = None
-    title: str | None = None
+    url: Line | None = None
+    title: Line | None = None
     body: str | None = None
     author: Actor | None = None
-    state: str | None = None
+    state: Line | None = None
     is_draft: bool | None = None
     created_at: Time = None
     updated_at: Time = None
@@ -78,20 +83,32 @@ class Pull(Shape):
     merged_at: Time = None
     merged_by: Actor | None = None
     merge_commit: Commit | None = None
-    head_ref_name: str | None = None
-    head_ref_oid: str | None = None
-    base_ref_name: str | None = None
-    base_ref_oid: str | None = None
+    head_ref_name: Line | None = None
+    head_ref_oid: Line | None = None
+    base_ref_name: Line | None = None
+    base_ref_oid: Line | None = None
     is_cross_repository: bool | None = None
     head_repository_owner: Actor | None = None
-    mergeable: str | None = None
-    review_decision: str | None = None
-    labels: list[Label] | None = None
-    comments: list[Comment] | None = None
-    reviews: list[Review] | None = None
-    latest_reviews: list[Review] | None = None
-    review_requests: list[Actor] | None = None
-    commits: list[Commit] | None = None
-    files: list[File] | None = None
+    mergeable: Line | None = None
+    review_decision: Line | None = None
+    labels: Items[Label] | None = None
+    comments: Items[Comment] | None = None
+    reviews: Items[Review] | None = None
+    latest_reviews: Items[Review] | None = None
+    review_requests: Items[Actor] | None = None
+    commits: Items[Commit] | None = None
+    files: Items[File] | None = None
     changed_files: int | None = None
-    status_check_rollup: list[Check] | None = None
+    status_check_rollup: Items[Check] | None = None
+
+
+class Foreign(Struct):
+    """Keys that GitHub's other formats have, and `gh` never prints."""
+
+    action: Raw = Raw()
+    sender: Raw = Raw()
+    hook_id: Raw = Raw()
+    issue: Raw = Raw()
+    pull_request: Raw = Raw()
+    html_url: Raw = Raw()
+    head: Raw = Raw()

@@ -13,6 +13,8 @@ from stackviz.formats.drci import parse_report
 from stackviz.formats.stack_list import parse_stack_lists
 from stackviz.formats.text import NUMBER, PULL_URL, REPOSITORY
 from stackviz.snapshot import Comment, PullSnapshot
+from stackviz.sources.files.gh_shapes import MAX_LINE_LENGTH
+from stackviz.sources.files.json_entries import MAX_ENTRY_LENGTH
 
 _LOGIN = r"(?P<login>[A-Za-z0-9][A-Za-z0-9_-]{0,38})(?:\[bot\])?"
 _BYLINE = re.compile(rf"\[(?!ghstack-poisoned\]){_LOGIN}\]")
@@ -32,6 +34,11 @@ def read_thread(
     text: str, file_stem: str, repository: str | None
 ) -> tuple[str | None, PullSnapshot]:
     """The repository that the page belongs to, if known, and its PR."""
+    if len(text) > MAX_ENTRY_LENGTH:
+        raise UserError(
+            f"It is not JSON, and a saved page may have at most {MAX_ENTRY_LENGTH >> 20} MB. "
+            "Save the PR with `gh pr view --json`."
+        )
     text = text.replace("\0", "\ufffd").replace("\xa0", " ")
     lines = [line.rstrip() for line in text.strip().split("\n")]
     address = _take_address(lines)
@@ -46,6 +53,8 @@ def read_thread(
     link = address or _HUD_LINK.search(next(reports, ""))
     repository = (link and link["repository"]) or repository or (_HUD_DEFAULT if link else None)
     title = _take_title(posts[0], repository) if signed else heading
+    if len(title) > MAX_LINE_LENGTH:
+        raise UserError(f"Its title is over {MAX_LINE_LENGTH:,} characters long. Shorten it.")
     described = not parse_report(posts[0].author, posts[0].body)
     opening = posts.pop(0) if described else Comment(author=None, body="")
     return repository, PullSnapshot(
