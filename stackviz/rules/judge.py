@@ -13,6 +13,7 @@ from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import EARLIEST, MERGE_TIMEOUT
 from stackviz.rules.history.pushes import remember_push
 from stackviz.rules.history.related import Histories
+from stackviz.rules.landing.choice import policies
 from stackviz.rules.landing.plan import plan_landing
 from stackviz.rules.order.grouping import Group, StoredPlace, group
 from stackviz.rules.order.layout import arrange
@@ -97,18 +98,20 @@ class Judge:
     def _judge(self, found: Group) -> JudgedStack:
         nodes, deadlines = {}, []
         hints = self._hints(found.members) if found.members - self.placements.keys() else []
+        policy_of = policies(self.repository, [self.pulls[number] for number in found.members])
         for position in arrange(found.members, self.placements, self.histories.of, hints):
-            facts = self.pulls[position.number]
-            result = read_ci(facts, self.repository, self.now)
+            facts, policy = self.pulls[position.number], policy_of[position.number]
+            result = read_ci(facts, self.repository, policy, self.now)
             node = nodes[position.number] = Node(
                 facts=facts,
                 observed=self.observations[position.number],
                 history=self.histories.of[position.number],
                 placement=self.placements.get(position.number, Placement()),
                 position=position,
+                policy=policy,
                 ci=result.ci,
                 untested=result.untested,
-                approval=read_approval(facts, self.repository),
+                approval=read_approval(facts, policy),
             )
             remember_push(node, self.now)
             if node.state == "open":
@@ -146,11 +149,6 @@ class Judge:
 
     def _stack_answer(self, tree: Tree) -> StackAnswer:
         landing = plan_landing(tree)
-        for node in landing.path[:-1]:
-            # The merge above lands it as it is, so what the bot waives needs nobody's action.
-            for blocker in node.blockers:
-                if blocker.kind in ("missing_label", "too_many_unrelated"):
-                    blocker.needs_action = False
         rows = [members.member(node, tree, self.histories) for node in tree.nodes.values()]
         blockers = ranked_blockers(tree)
         summary = summarise(tree, blockers, landing.path)

@@ -10,6 +10,7 @@ from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import MERGE_TIMEOUT, History
+from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.rules.order.layout import Position
 from stackviz.rules.order.parents import Placement
 from stackviz.rules.review.approval import Approval
@@ -22,6 +23,7 @@ class Node:
     history: History
     placement: Placement
     position: Position
+    policy: LandingPolicy
     ci: CI
     approval: Approval
     untested: bool  # whatever fails or runs, nothing shows that its code was tested
@@ -91,17 +93,6 @@ class Tree:
     @cached_property
     def open(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.state == "open"]
-
-    @cached_property
-    def merge_bot(self) -> bool:
-        repository = self.repository
-        if repository.merge_bot is not None:
-            return repository.merge_bot
-        return (
-            bool(repository.merge_rules)
-            or repository.name.lower() == "pytorch/pytorch"
-            or any(node.facts.knows_merge_bot for node in self.nodes.values())
-        )
 
     def running_merge(self, node: Node) -> Event | None:
         attempt = node.history.attempts[-1] if node.history.attempts else None

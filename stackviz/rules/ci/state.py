@@ -13,7 +13,7 @@ from stackviz.rules.branches import same_commit
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import group_causes, signature
 from stackviz.rules.facts import PullFacts, RepositoryFacts
-from stackviz.rules.review.approval import missing_mandatory_checks
+from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.snapshot import Checks, FailedCheck
 
 # Dr. CI sweeps every 15 minutes.
@@ -29,7 +29,9 @@ class CIResult:
     changes_at: datetime | None = None  # when a job has waited too long for Dr. CI
 
 
-def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> CIResult:
+def read_ci(
+    facts: PullFacts, repository: RepositoryFacts, policy: LandingPolicy, now: datetime
+) -> CIResult:
     report = _current_report(facts)
     checks = facts.checks if facts.checks and _total(facts.checks) else None
     reported = _reported_jobs(facts, report)
@@ -38,6 +40,8 @@ def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> CIR
         failures = list(_reconcile(facts, checks, reported, now, deadlines))
     else:
         failures = [_failure(job) for job in reported]
+    for failure in failures:
+        failure.blocking = policy.blocks(failure.job, excused=not failure.blocking)
     ci = CI(
         sha=facts.head_sha,
         pending=checks.running_count if checks else report.pending if report else 0,
@@ -51,7 +55,7 @@ def read_ci(facts: PullFacts, repository: RepositoryFacts, now: datetime) -> CIR
         ci.report_outdated = bool(ci.report_sha) and not report
         if repository.incidents is None:
             ci.incidents = facts.report.incidents
-    doubt = _doubt(ci, facts, report, repository)
+    doubt = _doubt(ci, facts, report, policy)
     ci.state, ci.note = _state(ci, doubt)
     return CIResult(ci, doubt is not None, min(deadlines, default=None))
 
@@ -179,9 +183,7 @@ def _state(ci: CI, doubt: str | None) -> tuple[CIState, str | None]:
     return "unknown" if doubt else "passing", doubt
 
 
-def _doubt(
-    ci: CI, facts: PullFacts, report: Report | None, repository: RepositoryFacts
-) -> str | None:
+def _doubt(ci: CI, facts: PullFacts, report: Report | None, policy: LandingPolicy) -> str | None:
     """Why the absence of failures is not yet a pass."""
     checks = facts.checks
     if checks is None:
@@ -201,6 +203,6 @@ def _doubt(
     finished = [*(checks.passed or []), *(check.name for check in checks.failed or [])]
     if checks.passed is not None and all(map(jobs.is_about_the_pull, finished)):
         return "No check that tests code has run on this commit."
-    if missing := missing_mandatory_checks(facts, repository):
+    if missing := policy.missing_checks:
         return f"Mandatory checks have not run: {words.listing(missing)}."
     return None

@@ -5,11 +5,7 @@ from stackviz.rules.tree import Node, Tree
 
 
 def pull_url(node: Node, tree: Tree) -> str:
-    return f"{tree.repository.url}/pull/{node.number}"
-
-
-def bot_command(url: str, command: str) -> str:
-    return f"gh pr comment {url} --body '@pytorchbot {command}'"
+    return node.policy.url
 
 
 def for_author(
@@ -26,8 +22,7 @@ def for_author(
 
 
 def check_out(node: Node, tree: Tree) -> str:
-    tool = "ghstack" if node.facts.ghstack else "gh pr"
-    return f"{tool} checkout {pull_url(node, tree)}"
+    return node.policy.check_out_command
 
 
 def wait(node: Node, text: str, url: str | None = None) -> Action:
@@ -36,12 +31,13 @@ def wait(node: Node, text: str, url: str | None = None) -> Action:
 
 
 def land(node: Node, tree: Tree) -> Action:
-    url = pull_url(node, tree)
-    if tree.merge_bot:
-        command = bot_command(url, "merge")
-    else:
-        command = f"ghstack land {url}" if node.facts.ghstack else f"gh pr merge {url}"
-    return for_author("land", node, tree, f"Merge #{node.number}", command)
+    return for_author("land", node, tree, f"Merge #{node.number}", node.policy.land_command)
+
+
+def land_ignoring_failures(node: Node, tree: Tree, text: str) -> Action | None:
+    """None where the way of landing cannot be told to ignore them."""
+    command = node.policy.land_ignoring_failures_command
+    return for_author("land", node, tree, text, command) if command else None
 
 
 def fix(node: Node, tree: Tree, text: str) -> Action:
@@ -49,9 +45,8 @@ def fix(node: Node, tree: Tree, text: str) -> Action:
 
 
 def rebase(node: Node, tree: Tree, text: str) -> Action:
-    """A rebase that the merge bot can do, where there is one, as it meets no conflict."""
-    command = bot_command(pull_url(node, tree), "rebase") if tree.merge_bot else None
-    return for_author("rebase", node, tree, text, command)
+    """A rebase that is not known to meet a conflict."""
+    return for_author("rebase", node, tree, text, node.policy.rebase_command)
 
 
 def resolve_conflict(node: Node, tree: Tree, text: str) -> Action:
@@ -62,5 +57,6 @@ def resubmit(node: Node, tree: Tree, text: str) -> Action:
     return for_author("resubmit", node, tree, text, "ghstack submit")
 
 
-def label(node: Node, tree: Tree) -> Action:
-    return for_author("label", node, tree, f"Label #{node.number}")
+def label(node: Node, tree: Tree, text: str, name: str | None) -> Action:
+    command = node.policy.label_command(name) if name else None
+    return for_author("label", node, tree, text, command)

@@ -6,7 +6,6 @@ from stackviz.rules.answers import Member, PullAnswer, RevertPreview, Tone
 from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.history.related import Histories
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict.actions import bot_command
 
 
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
@@ -99,21 +98,11 @@ def _revert_preview(node: Node, tree: Tree) -> RevertPreview | None:
     del above[node.number]
     landed = [number for number, other in reversed(above.items()) if other.state == "landed"]
     stranded = [number for number, other in above.items() if other.state == "open"]
-    land = node.history.outcome
-    if tree.merge_bot:
-        url = f"{tree.repository.url}/pull/{node.number}"
-        command = bot_command(url, 'revert -m "WHY" -c nosignal')
-        return RevertPreview(
-            takes=landed if node.facts.ghstack else [], strands=stranded, command=command
-        )
-    # git takes nothing along by itself, so the command names the commits above too.
-    lands = [*(above[number].history.outcome for number in landed), land]
-    shas = [event.sha for event in lands if event and event.sha and event.sha.isalnum()]
-    complete = len(shas) == len(lands)
+    lands = [*(above[number].history.outcome for number in landed), node.history.outcome]
     return RevertPreview(
-        takes=landed,
+        takes=landed if node.policy.reverts_pulls_above else [],
         strands=stranded,
-        command=f"git revert {' '.join(dict.fromkeys(shas))}" if complete else None,
+        command=node.policy.revert_command([land.sha if land else None for land in lands]),
     )
 
 

@@ -1,12 +1,13 @@
 """What stands in a PR's way. One function finds each kind, and gives the step that clears it."""
 
 from collections.abc import Callable
+from typing import get_args
 
-from stackviz.rules.answers import Blocker
+from stackviz.rules.answers import Blocker, BlockerKind
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict.blockers import ci, landing, reverts, review
 
-# The most pressing first: a PR's first blocker is the one that its stack's sentence names.
+# These apply to every PR. Its landing policy adds its own.
 BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     reverts.reverted,
     landing.merge_failed,
@@ -14,7 +15,6 @@ BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     landing.conflict,
     landing.out_of_sync,
     review.changes_requested,
-    landing.too_many_unrelated,
     landing.missing_label,
     landing.incident,
     review.draft,
@@ -23,7 +23,12 @@ BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     ci.ci_unknown,
 ]
 
+# A PR's first blocker is the one that its stack's sentence names.
+_MOST_PRESSING_FIRST = get_args(BlockerKind)
+
 
 def find_blockers(node: Node, tree: Tree) -> list[Blocker]:
     """Call it bottom first: a blocker can refer to the parent's."""
-    return [blocker for rule in BLOCKERS if (blocker := rule(node, tree))]
+    found = [blocker for rule in BLOCKERS if (blocker := rule(node, tree))]
+    found += node.policy.blockers(node, tree)
+    return sorted(found, key=lambda blocker: _MOST_PRESSING_FIRST.index(blocker.kind))

@@ -3,17 +3,15 @@
 from datetime import datetime
 
 from stackviz.formats.bots import Message
-from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules import words
-from stackviz.rules.answers import Blocker, Failure
+from stackviz.rules.answers import Blocker
 from stackviz.rules.ci import jobs
 from stackviz.rules.history.pushes import standing_setback
-from stackviz.rules.review.approval import USUAL_RULE
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
 
-MOST_IGNORED = 10  # flaky and broken-trunk failures that the merge bot overlooks
+NOT_USER_FACING = "topic: not user facing"
 
 
 def merge_failed(node: Node, tree: Tree) -> Blocker | None:
@@ -78,39 +76,6 @@ def _is_mended(message: Message, node: Node, at: datetime | None, tree: Tree) ->
     return False
 
 
-def ignored_failures(node: Node) -> list[Failure]:
-    return [
-        failure for failure in node.ci.failures if failure.category in ("flaky", "broken_trunk")
-    ]
-
-
-def ignore_limit(rule: MergeRule) -> int:
-    return MOST_IGNORED if rule.ignore_flaky_failures else 0
-
-
-def too_many_unrelated(node: Node, tree: Tree) -> Blocker | None:
-    limit = max(map(ignore_limit, node.approval.rules or [USUAL_RULE]))
-    ignored = len(ignored_failures(node))
-    suppressed = sum(failure.category == "ai_suppressed" for failure in node.ci.failures)
-    if tree.merge_bot and ignored > limit:
-        allowance = f"at most {limit}" if limit else "none under its merge rule"
-        failures = words.count(ignored, "flaky or broken-trunk failure")
-        text = f"has {failures} (the merge bot ignores {allowance})"
-    elif tree.merge_bot and suppressed > MOST_IGNORED:
-        text = f"has {suppressed} failures suppressed by AI (the limit is {MOST_IGNORED})"
-    else:
-        return None
-    step = f"Rebase #{node.number} onto viable/strict, or re-run its failed jobs"
-    return blocker(
-        node,
-        "too_many_unrelated",
-        text,
-        actions.rebase(node, tree, step),
-        note="too many unrelated failures",
-        waits_on="ci",
-    )
-
-
 def conflict(node: Node, tree: Tree) -> Blocker | None:
     if node.facts.pull.mergeable != "CONFLICTING" or node.facts.classic:
         return None
@@ -152,18 +117,19 @@ def incident(node: Node, tree: Tree) -> Blocker | None:
 
 
 def missing_label(node: Node, tree: Tree) -> Blocker | None:
-    facts = node.facts
-    if facts.pull.labels is None:
-        demanded = any(comment.message.kind == "label_needed" for comment in facts.bot_comments)
-    else:
-        demanded = tree.merge_bot
-    if facts.has_release_label or not (demanded or node.fails_label_check):
+    needed = node.policy.needed_label
+    if not needed and (node.facts.has_release_label or not node.fails_label_check):
         return None
+    if needed:
+        step = f"Give #{node.number} {needed}, or mark it as not user facing"
+        action = actions.label(node, tree, step, NOT_USER_FACING)
+    else:
+        action = actions.label(node, tree, f"Label #{node.number}", None)
     return blocker(
         node,
         "missing_label",
-        "needs a release notes label" if tree.merge_bot or demanded else "needs a label",
-        actions.label(node, tree),
+        f"needs {needed or 'a label'}",
+        action,
         note="needs a label",
         waits_on="author",
         needs_action=node.approval.granted,

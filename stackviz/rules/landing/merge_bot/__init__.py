@@ -1,0 +1,1 @@
+"""Landing by PyTorch's merge bot."""
