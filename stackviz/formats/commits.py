@@ -3,11 +3,12 @@
 import re
 
 from stackviz.formats import references
+from stackviz.formats.references import carried, links, reverts
 from stackviz.formats.text import NUMBER, PULL_URL, one_line
 from stackviz.snapshot import Record
 
 _TRAILER = re.compile(
-    r"^(?:Summary: )?(?:Pull[ -]Request(?:[ -][Rr]esolved)?:\s++"
+    r"^(?:Summary: )?(?:(?:Pull[ -]Request(?:[ -][Rr]esolved)?|PR-URL):\s++"
     rf"(?:{PULL_URL}|#(?P<short>{NUMBER}))"
     rf"|gh-metadata: (?P<owner>[\w.-]{{1,99}}) (?P<name>[\w.-]{{1,99}}) (?P<early>{NUMBER}) gh/)",
     re.MULTILINE,
@@ -24,9 +25,9 @@ _OTHER_REPOSITORY = re.compile(r"^(?:Summary: )?X-link:", re.MULTILINE)
 _FROM_PHABRICATOR = re.compile(r"^fbshipit-source-id:", re.MULTILINE)
 _BY_MERGE_BOT = re.compile(r"^Approved by: ", re.MULTILINE)
 
-_UNDOES = re.compile(rf"{references.TAGS}(?:Revert|Back ?out|Re-?apply|Re-?land)", re.IGNORECASE)
+_REAPPLIES = re.compile(rf"{reverts.TAGS}(?:Re-?apply|Re-?land)", re.IGNORECASE)
 _REVERTED_OIDS = re.compile(
-    r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?)(?: commits?)?"
+    r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?|Refs:)(?: commits?)?"
     r"((?:(?:,|\s++and)?\s++[0-9a-f]{7,64}\b){1,20})",
     re.MULTILINE,
 )
@@ -44,7 +45,7 @@ class Revert(Record, kw_only=True):
     numbers: list[int] = []
     oids: list[str] = []  # perhaps abbreviated
     revisions: list[str] = []
-    quoted_number: int | None = None
+    quoted_numbers: list[int] = []
     title: str | None = None
     actor: str | None = None  # this and the rest are known only from the merge bot
     reason: str | None = None
@@ -77,11 +78,11 @@ def parse_commit(message: str, names: set[str]) -> Commit:
     subject, _, body = message.replace("\r", "").partition("\n")
     subject = subject[: references.MAX_TITLE].strip()
     words = references.own_words(body)
-    title, suffix = references.split_number(subject)
+    title, suffix = links.split_number(subject)
     title = references.whole_title(title, words)[: references.MAX_TITLE]
     commit = Commit(title=title, differential_revision=references.differential_revision(words))
     trailer = _last(_TRAILER, body)  # the body can quote other commits' trailers
-    by_bot = _last(_BOT_REVERT, body) if _UNDOES.match(subject) else None
+    by_bot = _last(_BOT_REVERT, body) if _undoes(subject) else None
     if by_bot and (not trailer or trailer.start() < by_bot.start()):
         commit.other_name = _other_name(by_bot, names)
         commit.method = "merge bot"
@@ -95,7 +96,7 @@ def parse_commit(message: str, names: set[str]) -> Commit:
     exported = shared or bool(_FROM_PHABRICATOR.search(body))
     merge = _MERGE_COMMIT.match(subject)
     button = None if exported else int(merge[1]) if merge else suffix
-    named = references.carried_pull(words, names) or (_number(trailer) if trailer else None)
+    named = carried.carried_pull(words, names) or (_number(trailer) if trailer else None)
     # A lower number in the subject is part of the title: a PR cannot carry a later one.
     commit.lands = [named] if named else []
     commit.lands += [button] if button and button > (named or 0) else []
@@ -135,18 +136,24 @@ def _bot_revert(line: re.Match[str]) -> Revert:
     )
 
 
+def _undoes(title: str) -> bool:
+    """git calls the revert of a revert "Reapply"."""
+    return reverts.undoes(title) or bool(_REAPPLIES.match(title))
+
+
 def _revert(title: str, body: str, names: set[str], *, trust_numbers: bool) -> Revert | None:
-    stated = references.stated_reverts(title, body, names)
+    stated = reverts.stated(title, body, names)
     revert = Revert(numbers=(stated or [])[:_MAX_TARGETS] if trust_numbers else [])
     # A squashed PR can list reverts of its own commits, so the title must agree.
-    if _UNDOES.match(title):
-        oids = " ".join(_REVERTED_OIDS.findall(body))
+    if _undoes(title) and not reverts.is_partial(title):
+        oids = " ".join(_REVERTED_OIDS.findall(f"{title}\n{body}"))
         revert.oids = re.findall("[0-9a-f]{7,64}", oids)[:_MAX_TARGETS]
         revisions = " ".join(_REVERTED_REVISIONS.findall(f"{title}\n{body}"))
         revert.revisions = re.findall("D[0-9]+", revisions)[:_MAX_TARGETS]
-    if quoted := references.reverted_title(title):
-        revert.title, number = references.split_number(quoted)
-        revert.quoted_number = number if trust_numbers and stated is None else None
+    if repeated := reverts.reverted_title(title):
+        revert.title = links.split_number(repeated)[0]
+        if trust_numbers and stated is None:
+            revert.quoted_numbers = reverts.quoted_numbers(title)
     return revert if revert != Revert() else None
 
 

@@ -119,7 +119,7 @@ def _keys(row: TrunkCommit, commit: Commit) -> list[str | int]:
 
 def _wanted_keys(revert: Revert) -> list[str | int | None]:
     oids = [oid[:_SHORT_OID] for oid in revert.oids]
-    return [*revert.numbers, *oids, *revert.revisions, revert.quoted_number, revert.title]
+    return [*revert.numbers, *oids, *revert.revisions, *revert.quoted_numbers, revert.title]
 
 
 def _derive(repository: Repository, parsed: list[_Parsed]) -> set[int]:
@@ -178,8 +178,8 @@ def _undone(row: TrunkCommit, revert: Revert) -> dict[int, str]:
             targets = [earlier.filter(differential_revision=d).first() for d in revert.revisions]
     numbers = revert.numbers
     if not numbers and not any(targets):
-        if revert.quoted_number:
-            numbers = [revert.quoted_number]
+        if revert.quoted_numbers:
+            numbers = revert.quoted_numbers
         elif revert.title:
             targets = [earlier.filter(subject=revert.title).first()]
     for number in numbers:  # its commit may have carried another PR too, or have been a revert

@@ -86,5 +86,5 @@ def test_the_commits_that_a_revert_names(body, oids):
 
 def test_a_title_that_github_cut_is_put_together_again():
     commit = parse_commit('Revert "Fuse the epi… (#6)\r\n\r\n…logues (#5)"\r\n', NAMES)
-    assert (commit.lands, commit.revert.quoted_number) == ([6], 5)
+    assert (commit.lands, commit.revert.quoted_numbers) == ([6], [5])
     assert commit.revert.title == "Fuse the epilogues"

@@ -1,6 +1,7 @@
 import pytest
 
 from stackviz.formats.references import parse_references
+from stackviz.formats.references.carried import landed_in
 
 PULL = "https://github.com/Acme/Widgets/pull"
 
@@ -58,6 +59,32 @@ def test_relands(title, body, original):
             [5, 6],
         ),
         ('Revert "Fuse the epi…', '…logues (#5)"', [5]),
+        ("Revert #5 #6 #7", "Too early", [5, 6, 7]),
+        ("Revert #5/#6 + #7", "", [5, 6, 7]),
+        ("Revert PR #5 and PR #6", "", [5, 6]),
+        ("Reverted #5", "", [5]),
+        ("chore(ci): revert #5", "", [5]),
+        ("revert(core): feat: fuse (#5)", "", [5]),
+        ("[Revert] Fuse (#5)", "", [5]),
+        ("Revert “Fuse (#5)”", "", [5]),
+        ("Revert 'Fuse (#5)'", "", [5]),
+        ('Revert "Fuse (#5)" and "Split (#6)"', "", [5, 6]),
+        ('Revert "Fix part of the cache (#5)"', "", [5]),
+        ("Roll back pull request #5", "", [5]),
+        ("Rollback of #5", "", [5]),
+        ("Undo the changes from #5", "", [5]),
+        ("Temporarily revert #5 to unblock the release", "", [5]),
+        ("Revert fusing", "It is slow, so this change reverts #5.", [5]),
+        ("Revert fusing", "reverts #5\nreverts #6", [5, 6]),
+        ("Revert #5", "Reverts #6", [6, 5]),
+        ("Unbreak the build", "This pull request reverts #5.", [5]),
+        ("Revert two", "Revert these PRs to fix CI:\n- #5 Fuse, for #9\n- #6 Split", [5, 6]),
+        ("Partially revert #5", "", []),
+        ("Revert part of #5", "This reverts #5 for Windows.", []),
+        ("Revert #5's change to the pin", "", []),
+        ("Revert changes to setup.py from #5", "", []),
+        ("Undo-stack: fix #5", "", []),
+        ("Fuse", "We reverted #5 last week.", []),
         ("Revert 2024", "", []),
         ("Revert 65536 as the block size", "", []),
         ('Revert "Fuse (#5)"', "Reverts other/repo#5", []),
@@ -77,3 +104,22 @@ def test_a_carried_pull_must_be_in_this_repository():
 @pytest.mark.parametrize("text", ["D123", "[D123](https://x/D123/)", "\nhttps://phab.example/D123"])
 def test_differential_revision(text):
     assert read("Fuse", f"Differential Revision: {text}").differential_revision == "D123"
+
+
+@pytest.mark.parametrize(
+    ("comment", "carrier"),
+    [
+        (f"✓ Commit merged in pull request [#5]({PULL}/5)", 5),
+        ("commit MERGED in pull request #5", 5),
+        ("Landed as part of #5", 5),
+        ("Thanks! These changes were included in PR #5.", 5),
+        (f"Closing, as this was merged via {PULL}/5", 5),
+        ("This will be merged in #5", None),
+        ("This was not merged in #5", None),
+        ("The helper that it needs was merged in #5", None),
+        ("Superseded by #5", None),
+        ("Merged in other/repo#5", None),
+    ],
+)
+def test_a_comment_names_the_pull_that_took_the_change(comment, carrier):
+    assert landed_in(comment, {"acme/widgets"}) == carrier
