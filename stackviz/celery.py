@@ -31,10 +31,7 @@ app.conf.update(
     worker_pool="threads",
 )
 if settings.BROKER_URL:
-    app.conf.update(
-        broker_url=settings.BROKER_URL,
-        broker_transport_options={"socket_connect_timeout": 5, "socket_timeout": 15},
-    )
+    app.conf.update(broker.redis_settings(settings.BROKER_URL))
 else:
     app.conf.update(broker.celery_settings(settings.HOME / "queue"))
 app.autodiscover_tasks()

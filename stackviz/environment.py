@@ -102,7 +102,7 @@ def database(home: Path) -> dict[str, Any]:
             "PRAGMA journal_size_limit=67108864;",
         }
     options.update(config.get("OPTIONS", {}))
-    return {"CONN_MAX_AGE": 600, **config, "OPTIONS": options}
+    return {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **config, "OPTIONS": options}
 
 
 def _parse_database_url(url: str) -> dict[str, Any]:

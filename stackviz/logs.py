@@ -1,8 +1,9 @@
-"""Keeps secrets out of logs and error lines, whichever library wrote them."""
+"""Keeps secrets out of logs and error lines, whichever library wrote them, and floods too."""
 
 import logging
 import os
 import re
+import threading
 
 _SECRET_VARIABLE = re.compile(r"(GH|GITHUB|STACKVIZ)_\w*(TOKEN|SECRET|KEY|PASSWORD)")
 _SECRETS = [
@@ -26,3 +27,28 @@ def redact(text: str) -> str:
 class RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return redact(super().format(record))
+
+
+class RepeatFilter(logging.Filter):
+    """Passes a warning or an error once a minute, however often it happens."""
+
+    _SECONDS = 60
+    _VARYING = re.compile(r"\b(?:0x)?[0-9a-f-]{8,}\b")  # task ids and addresses
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lock = threading.Lock()
+        self._seen: set[tuple[str, str, type | None]] = set()
+        self._minute = 0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.levelno < logging.WARNING:
+            return True
+        message = self._VARYING.sub("", record.getMessage())
+        key = (record.name, message, record.exc_info[0] if record.exc_info else None)
+        with self._lock:
+            if (minute := int(record.created // self._SECONDS)) != self._minute:
+                self._minute, self._seen = minute, set()
+            is_new = key not in self._seen
+            self._seen.add(key)
+        return is_new

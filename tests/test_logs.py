@@ -1,8 +1,9 @@
 import logging
+import uuid
 
 import pytest
 
-from stackviz.logs import RedactingFormatter, redact
+from stackviz.logs import RedactingFormatter, RepeatFilter, redact
 
 SECRET = "S3cretS3cretS3cretS3cret"
 
@@ -33,3 +34,15 @@ def test_a_traceback_is_redacted_and_the_rest_kept():
     record = logging.makeLogRecord({"msg": "acme/app #7", "exc_info": (ValueError, error, None)})
     text = RedactingFormatter().format(record)
     assert text == "acme/app #7\nValueError: cannot reach https://[hidden]"
+
+
+def test_a_repeated_warning_is_logged_once_a_minute():
+    repeats = RepeatFilter()
+
+    def passes(text, second, level=logging.WARNING):
+        fields = {"msg": f"{text} [{uuid.uuid4()}]", "created": second, "levelno": level}
+        return repeats.filter(logging.makeLogRecord(fields))
+
+    assert [second for second in range(130) if passes("Disk full", second)] == [0, 60, 120]
+    assert passes("#1 failed", 130) and passes("#2 failed", 130)
+    assert passes("Polling", 130, logging.INFO) and passes("Polling", 130, logging.INFO)

@@ -16,7 +16,7 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def new_link() -> str:
+def new_link(site: str = "") -> str:
     """An address that signs the local user in, once."""
     secret, now = secrets.token_urlsafe(32), timezone.now()
     SignInLink.objects.filter(expires_at__lt=now).delete()
@@ -24,7 +24,7 @@ def new_link() -> str:
         digest=_digest(secret), expires_at=now + timedelta(minutes=LINK_MINUTES)
     )
     # In the query, because logs record paths.
-    return f"{address.site()}/-/login?token={secret}"
+    return f"{site or address.site()}/-/login?token={secret}"
 
 
 def spend_link(secret: str) -> bool:

@@ -1,7 +1,10 @@
 """The socket that a web server listens on."""
 
 import errno
+import fcntl
+import os
 import socket
+import threading
 from argparse import ArgumentParser
 
 from django.conf import settings
@@ -43,11 +46,25 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def publish(listener: socket.socket) -> str:
-    """Return the listener's URL, after making it the one that links and the Host check use."""
+    """Return the listener's URL, after offering it to links and to the Host check."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     host = f"[{host}]" if ":" in host else host
     if not settings.HOSTED:
         settings.ALLOWED_HOSTS.append(host)
-    address.remember(f"http://{host}:{port}")
-    return f"http://{host}:{port}"
+    _claim_links(url := f"http://{host}:{port}")
+    return url
+
+
+def _claim_links(url: str) -> None:
+    """Of several servers on one home, links lead to the first, and to another once that ends."""
+    lock = os.open(settings.HOME / "address.lock", os.O_CREAT | os.O_RDWR, 0o600)  # held until exit
+
+    def claim(flags: int = 0) -> None:
+        fcntl.flock(lock, fcntl.LOCK_EX | flags)
+        address.remember(url)
+
+    try:
+        claim(fcntl.LOCK_NB)
+    except BlockingIOError:
+        threading.Thread(target=claim, daemon=True).start()

@@ -157,3 +157,23 @@ def test_200_tabs_polling_through_a_first_sync_see_no_error(installation, github
     assert statuses.keys() <= {200, 204} and statuses[200] > 200
     assert not re.search("locked|WARNING|ERROR", server.output)
     assert installation.client(server, sign_in=False).get("/healthz").json()["worker"]
+
+
+@pytest.mark.postgresql
+def test_dropped_postgresql_connections_are_opened_again(installation):
+    import psycopg
+
+    web = installation.start("web", "--port", 0, "--processes", 1)
+    client = installation.client(web, sign_in=False)
+
+    def statuses():
+        return {client.get("/api/v1/repos").status_code for _ in range(12)}
+
+    assert statuses() == {200}
+    with psycopg.connect(installation.env["DATABASE_URL"]) as admin:
+        dropped = admin.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity "
+            "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
+        assert dropped.fetchall()
+    assert statuses() == {200}

@@ -116,3 +116,16 @@ def test_a_followed_repository_is_synced_with_progress_and_kept_current(installa
     with github.lock:
         github.find("acme/app").push(2, [check("pull / build", "FAILURE")])
     wait_for(lambda: ci_state() == "failing", "the push")
+
+
+def test_links_lead_to_a_server_that_still_runs(installation):
+    def linked():
+        return re.search(r"http://[^/]+", installation.run("login").stdout)[0]
+
+    first, second = installation.serve(), installation.serve()
+    assert second.sign_in_link.startswith(f"{second.url}/")
+    second.stop()
+    assert linked() == first.url
+    third = installation.serve()
+    first.stop(signal.SIGKILL)
+    wait_for(lambda: linked() == third.url, "the third server's address")

@@ -42,6 +42,12 @@ def test_every_json_layout(read, layout):
     assert [(item.repository, item.snapshot.number) for item in found] == [("a/b", 1), ("a/b", 2)]
 
 
+@pytest.mark.parametrize("layout", ["```json\n{}\n```\n", "$ gh pr view 1 --json url\n\n{}"])
+def test_what_is_saved_around_json_is_passed_over(read, layout):
+    [item] = read(layout.format(json.dumps([entry(1)], indent=1)), "saved.json")
+    assert item.snapshot.number == 1
+
+
 def test_missing_keys_are_unknown_and_empty_ones_are_empty(read):
     [item] = read({"number": 1, "labels": [], "author": None, "novel": 1})
     pull = item.snapshot
@@ -86,7 +92,7 @@ BAD_FILES = {
     "empty": (" \n", "empty"),
     "binary": (b"\x89PNG\xff", "UTF-8"),
     "prose": ("Some notes\n\nabout #5", "neither JSON"),
-    "bad syntax": ('{"number": 1}\n{"number": }', "line 2"),
+    "bad syntax": ('{"number": 1}\n{"number": }', "line 2, column 12, where it has '}'"),
     "cut short": ('[{"number": 1},', "cut short"),
     "deep": ('{"a":' * 100_000, "nested"),
     "no object": ('[{"number": 1}, 2]', "not a PR object"),

@@ -12,6 +12,9 @@ MAX_ENTRIES = 100_000
 CURE = "Save it again with `gh pr view --json` or `gh pr list --json`."
 
 _BETWEEN_ENTRIES = re.compile(r"[\s,\[\]]*+")
+# What gets saved along with JSON: a title or the command above it, or a Markdown fence around it.
+_HEADING = re.compile(r'(?:(?:[^\n{}\[\]"]*+\n){1,8}+(?=\s*+[{\[]))?')
+_ENDING = re.compile(r"(?:```\s*+)?")
 _LONGEST_TOKEN = len(r"\ud83d\ude80")
 # Only where an object ends matters here, so none is kept.
 _SCANNER = json.JSONDecoder(object_hook=lambda _: None)
@@ -28,11 +31,13 @@ def find_entries(text: str) -> list[slice]:
 
 
 def _scan(text: str) -> Iterator[slice]:
-    position = depth = offset = 0
+    depth = offset = 0
+    position = heading.end() if (heading := _HEADING.match(text)) else 0
     window = text[:MAX_ENTRY_LENGTH]  # the part that the parser sees; it starts at `offset`
     while gap := _BETWEEN_ENTRIES.match(text, position):
         start = gap.end()
-        if start < len(text):
+        at_end = _ENDING.fullmatch(text, start)
+        if not at_end:
             try:
                 position = offset + _SCANNER.raw_decode(window, start - offset)[1]
             except json.JSONDecodeError as error:
@@ -46,7 +51,7 @@ def _scan(text: str) -> Iterator[slice]:
                 reason = "Its JSON is nested too deeply or has a huge number."
                 raise UserError(f"{reason} {CURE}") from error
         depth += gap[0].count("[") - gap[0].count("]")
-        if start == len(text):
+        if at_end:
             break
         if text[start] != "{":
             raise UserError(f"Its JSON holds a value that is not a PR object. {CURE}")
@@ -61,7 +66,9 @@ def _ran_out(error: json.JSONDecodeError) -> bool:
 
 
 def _invalid(text: str, position: int) -> UserError:
-    return UserError(f"It is not valid JSON at {_place(text, position)}. {CURE}")
+    found = text[position : position + 20].partition("\n")[0]
+    what = f"has {found!r}" if found else "ends"
+    return UserError(f"It is not valid JSON at {_place(text, position)}, where it {what}. {CURE}")
 
 
 def _too_large(text: str, position: int) -> UserError:

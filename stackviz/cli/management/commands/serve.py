@@ -37,15 +37,16 @@ class Command(ProductCommand):
             heartbeat.expect()
             web.start_waitress(listener)
             children = stack.enter_context(supervisor.children("worker", "beat"))
-            self._announce(listening.publish(listener), shown)
+            url = listening.publish(listener)
+            self._announce(url, shown)
             if not (settings.HOSTED or options["no_browser"]) and browser.available():
-                stack.enter_context(browser.opened(_sign_in_link(shown)))
+                stack.enter_context(browser.opened(_sign_in_link(url, shown)))
             self._watch(children)
 
     def _announce(self, url: str, shown: list[Repository]) -> None:
         lines = [f"stackviz is running at {url}/"]
         if not settings.HOSTED:
-            lines.append(f"Sign in with this link, which works once: {_sign_in_link(shown)}")
+            lines.append(f"Sign in with this link, which works once: {_sign_in_link(url, shown)}")
         self.stdout.write("\n".join([*lines, "Press Ctrl-C to stop."]))
         self.stdout.flush()
 
@@ -74,8 +75,8 @@ def _load_demo() -> Repository:
     return demo.load()
 
 
-def _sign_in_link(shown: list[Repository]) -> str:
-    link = credentials.new_link()
+def _sign_in_link(url: str, shown: list[Repository]) -> str:
+    link = credentials.new_link(settings.SITE_URL or url)
     return (
         f"{link}&{urlencode({'next': f'/{shown[0].name}/'}, safe='/')}" if len(shown) == 1 else link
     )
