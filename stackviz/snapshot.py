@@ -39,13 +39,34 @@ class StateChange(Record, kw_only=True):
     commit: str | None = None  # the commit that closed the PR
 
 
+class LoggedError(Record, kw_only=True):
+    """One reason why a job failed, as `formats.logs` found it."""
+
+    headline: str
+    identity: str  # what to compare between jobs
+    kind: str = "error"
+    generic: bool = False
+    test: str | None = None
+    reproduce: str | None = None
+    lines: list[str] = []  # of the jobs that fail alike, only one keeps them
+    telling: int | None = None  # an index into `lines`
+
+
+Outcome = Literal["failed", "cancelled", "timed_out", "not_started", "awaiting_approval"]
+
+
 class FailedCheck(Record, kw_only=True):
     name: str  # "workflow / job", as Dr. CI spells it
-    outcome: Literal["failed", "cancelled", "awaiting_approval"] = "failed"
+    outcome: Outcome = "failed"
     id: int | None = None
     url: str | None = None
     finished_at: datetime | None = None
-    excerpt: str | None = None  # "" once the log was read and gave nothing
+    excerpt: str | None = None  # one line, from a source that has no more
+    run_id: int | None = None  # of its workflow
+    started_at: datetime | None = None
+    errors: list[LoggedError] | None = None  # None until its log is read
+    more_errors: bool = False  # the log has more than are listed
+    superseded: bool = False  # it counts, though its workflow has a newer run
 
 
 class Checks(Record, kw_only=True):
@@ -63,8 +84,17 @@ class Checks(Record, kw_only=True):
     failed: list[FailedCheck] | None = None
     running: list[str] | None = None
     skipped: list[str] = []  # they satisfy a mandatory check, and prove nothing else
+    earlier: list[FailedCheck] = []  # failed attempts of jobs that were then run again
     drci_summary: str | None = None  # the JSON in the `Dr.CI` check run
     unavailable: bool = False  # the token may not read checks
+
+
+class TrunkBreak(Record, kw_only=True):
+    """The trunk's jobs for which a PR was reverted."""
+
+    reverted_at: datetime | None = None
+    jobs: list[FailedCheck] = []
+    ran_before: list[str] | None = None  # those of them that ran on the head that landed
 
 
 class OrigCommit(Record, kw_only=True):
@@ -113,6 +143,7 @@ class PullSnapshot(Record, kw_only=True):
     files: list[str] | None = None
     checks: Checks | None = None
     trunk_checks: Checks | None = None  # of the trunk commit under the stack
+    trunk_break: TrunkBreak | None = None
     ancestry: Ancestry | None = None
 
 

@@ -32,6 +32,17 @@ Tone = Literal[
 Cell = Literal["origin", "inherited", "failed", "fixed", "passed", "absent"]
 
 
+class Action(Record, kw_only=True):
+    """A next step, with the exact command or link that takes it."""
+
+    kind: ActionKind
+    pull: int
+    text: str  # "Fix #102 and push again"
+    actor: str | None = None  # a login, or a team as "org/team"
+    command: str | None = None
+    url: str | None = None
+
+
 class Failure(Record, kw_only=True):
     job: str
     category: str
@@ -43,6 +54,11 @@ class Failure(Record, kw_only=True):
     id: int | None = None
     issues: list[int] = []
     note: str | None = None
+    other_causes: list[str] = []  # where one job failed in several ways
+
+    @property
+    def causes(self) -> list[str]:
+        return [self.cause, *self.other_causes]
 
 
 class Cause(Record, kw_only=True):
@@ -61,6 +77,12 @@ class Cause(Record, kw_only=True):
     blame: Blame = "unknown"  # it explains; only the landing policy lets a failure through
     evidence: list[str] = []  # short sentences that support the blame
     log: list[str] = []  # the lines that explain it
+    telling: int | None = None  # the index of the most telling one
+    log_url: str | None = None  # the job that they are from, or else the first
+    test: str | None = None
+    consequences: list[str] = []  # jobs that were cancelled by it, or only pass it on
+    origin_waits_for: list[int] = []  # PRs under the origin that may yet turn out to have it
+    action: Action | None = None  # what its blame calls for, if it blocks
 
 
 class CI(Record, kw_only=True):
@@ -76,17 +98,7 @@ class CI(Record, kw_only=True):
     report_at: datetime | None = None
     report_outdated: bool = False
     note: str | None = None  # why the state is unknown or incomplete
-
-
-class Action(Record, kw_only=True):
-    """A next step, with the exact command or link that takes it."""
-
-    kind: ActionKind
-    pull: int
-    text: str  # "Fix #102 and push again"
-    actor: str | None = None  # a login, or a team as "org/team"
-    command: str | None = None
-    url: str | None = None
+    deferred: bool = False  # CI was put off on purpose, so there is nothing to fix
 
 
 class Blocker(Record, kw_only=True):
@@ -137,6 +149,26 @@ class RevertPreview(Record, kw_only=True):
     command: str | None
 
 
+class BrokenJob(Record, kw_only=True):
+    """A job that a PR broke on the trunk."""
+
+    name: str
+    url: str | None = None
+    ran_before: bool | None = None  # on the head that landed
+    label: str | None = None  # the label that runs it on a PR
+    now: Literal["passed", "failed", "running", "not_run", "unknown"] = "unknown"
+
+
+class RevertChecklist(Record, kw_only=True):
+    """What to see to before a reverted PR lands again."""
+
+    reverter: str | None = None
+    asked: str | None = None  # in the reverter's own words
+    jobs: list[BrokenJob] = []
+    since: SinceReview = "unknown"  # what the pushes since the revert did to its change
+    items: list[tuple[bool | None, str]] = []  # all that in sentences, and whether each is done
+
+
 class Reviewer(Record, kw_only=True):
     name: str  # a login, or a team as "org/team"
     state: str  # requested, approved, changes_requested, commented or dismissed
@@ -182,6 +214,7 @@ class PullAnswer(Record, kw_only=True):
     landing_through: int | None = None
     reverted_parent: int | None = None  # still landed, though this PR under it was reverted
     revert_preview: RevertPreview | None = None
+    revert_checklist: RevertChecklist | None = None
     differential_revision: str | None = None  # "D123"
     labels: list[str] = []
     approvers: list[str] = []
@@ -216,6 +249,7 @@ class StackAnswer(Record, kw_only=True):
     incidents: list[Incident] = []
     grid: list[GridRow] = []
     order_inferred: bool = False
+    base_sha: str | None = None  # the trunk commit under it
     waits_on: Wait | None = None
     since: datetime | None = None  # when the wait began, where the data says
     activity_at: datetime | None = None
