@@ -94,3 +94,10 @@ def pull(number, rows=None, **fields):
 
 def stack(*numbers, **fields):
     return [pull(number, list(numbers), **fields) for number in numbers]
+
+
+def sapling(number, rows, **fields):
+    """A PR of a Sapling stack, from a fork."""
+    body = "[//]: # (BEGIN SAPLING FOOTER)\n" + stack_list(rows, number).partition("\n")[2]
+    plain = {"head_ref": f"pr{number}", "base_ref": "main", "from_fork": True}
+    return pull(number, **(plain | {"body": body} | fields))

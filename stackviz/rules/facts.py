@@ -73,15 +73,25 @@ class PullFacts(Record, kw_only=True):
     @property
     def mentioned(self) -> set[int]:
         """Every PR whose answer depends on this one, or the reverse, by this one's text."""
-        found = self.references
-        referenced = {found.reland_of, found.carries, *found.reverts}
-        return self.named | {number for number in referenced if number}
+        return self.named | self.references.numbers
 
     @property
     def ghstack(self) -> bool:
         if self.pull.head_ref is None:
             return bool(self.own_list and self.own_list.tool == "ghstack") or not self.seen
         return ghstack_role(self.pull.head_ref) == "head" and not self.pull.from_fork
+
+    @property
+    def sapling(self) -> bool:
+        """Every PR of a Sapling stack points at the trunk, and holds the commits under it."""
+        return bool(self.own_list and self.own_list.tool == "sapling")
+
+    def may_sit_on(self, lower: "PullFacts") -> bool:
+        """Anyone can open a PR from a fork, so those form only one author's Sapling stacks."""
+        if not (self.pull.from_fork or lower.pull.from_fork):
+            return True
+        same_author = self.pull.author is not None and self.pull.author == lower.pull.author
+        return (self.sapling or not self.seen) and (same_author or not (self.seen and lower.seen))
 
     @property
     def classic(self) -> bool:

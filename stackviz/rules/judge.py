@@ -62,10 +62,10 @@ class Judge:
 
     def _ties(self) -> Iterator[tuple[int, int]]:
         for number, facts in self.pulls.items():
-            others = set() if facts.pull.from_fork else facts.named
-            for other in {*others, self._branch_under(facts)}:
-                if other and other in self.pulls:
-                    yield number, other
+            named = (self.pulls[other] for other in facts.named if other in self.pulls)
+            yield from ((number, other.number) for other in named if facts.may_sit_on(other))
+            if under := self._branch_under(facts):
+                yield number, under
 
     def _branch_under(self, facts: PullFacts) -> int | None:
         """A finished PR's base may be a name that a newer PR has taken over."""
@@ -180,7 +180,8 @@ class Judge:
 
 def _with_placeholders(pulls: Mapping[int, PullFacts]) -> dict[int, PullFacts]:
     real = {number: facts for number, facts in pulls.items() if not facts.pull.missing}
-    named = {n for facts in real.values() if not facts.pull.from_fork for n in facts.named}
+    trusted = (facts for facts in real.values() if facts.sapling or not facts.pull.from_fork)
+    named = {number for facts in trusted for number in facts.named}
     return real | {number: PullFacts.placeholder(number) for number in named - pulls.keys()}
 
 

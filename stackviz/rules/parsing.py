@@ -1,6 +1,7 @@
 """Parse a snapshot's texts into facts."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from msgspec.structs import replace
 
@@ -8,11 +9,13 @@ from stackviz.formats import drci
 from stackviz.formats.bots import is_bot, parse_message
 from stackviz.formats.commits import pull_of_orig
 from stackviz.formats.references import References, parse_references
+from stackviz.formats.references.carried import landed_in
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
 from stackviz.rules.facts import Ancestor, BotComment, PullFacts
 from stackviz.snapshot import Comment, PullSnapshot
 
 _TRUSTED = {"OWNER", "MEMBER", "COLLABORATOR"}
+_CLOSING_REMARK = timedelta(hours=1)
 _FOLLOW_UP_LENGTH = 2000
 _FOLLOW_UP_SECONDS = 24 * 3600
 
@@ -44,8 +47,30 @@ def _references(snapshot: PullSnapshot, names: set[str]) -> References:
         found,
         reland_of=None if found.reland_of == own else found.reland_of,
         carries=None if found.carries == own else found.carries,
+        landed_in=_landed_in(snapshot, names),
         reverts=[number for number in found.reverts if number != own],
     )
+
+
+def _landed_in(snapshot: PullSnapshot, names: set[str]) -> int | None:
+    """Only a remark made about the time of closing explains the close."""
+    if snapshot.state != "CLOSED":
+        return None
+    earliest = snapshot.closed_at and snapshot.closed_at - _CLOSING_REMARK
+    for comment in reversed(_trusted_comments(snapshot)):
+        if earliest and comment.created_at and comment.created_at < earliest:
+            break
+        if (carrier := landed_in(comment.body, names)) and carrier != snapshot.number:
+            return carrier
+    return None
+
+
+def _trusted_comments(snapshot: PullSnapshot) -> list[Comment]:
+    return [
+        comment
+        for comment in snapshot.comments or []
+        if comment.association in _TRUSTED or (comment.author and comment.author == snapshot.author)
+    ]
 
 
 def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:
@@ -64,11 +89,7 @@ def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:
 
 
 def _own_list(snapshot: PullSnapshot) -> StackList | None:
-    texts = [snapshot.body or ""] + [
-        comment.body
-        for comment in snapshot.comments or []
-        if comment.association in _TRUSTED or (comment.author and comment.author == snapshot.author)
-    ]
+    texts = [snapshot.body or "", *(comment.body for comment in _trusted_comments(snapshot))]
     lists = (found for text in texts for found in parse_stack_lists(text))
     return next((found for found in lists if found.marked == snapshot.number), None)
 

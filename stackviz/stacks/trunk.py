@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 import msgspec
 from django.db import transaction
 from django.db.models import Q
+from msgspec.structs import replace
 
 from stackviz.formats.bots import is_bot
 from stackviz.formats.commits import Commit, Revert, parse_commit
@@ -133,7 +134,7 @@ def _derive(repository: Repository, parsed: list[_Parsed]) -> set[int]:
     before = set(stored.values_list("commit", "number", "event_json"))
     stored.delete()
     effects = TrunkEffect.objects.bulk_create(
-        effect for row, commit in parsed for effect in _lands(row, commit)
+        effect for row, commit in parsed if not commit.revert for effect in _lands(row, commit)
     )
     # A revert reads the effects of the commit that it undoes, which can be a revert too.
     for row, commit in sorted(parsed, key=lambda pair: (pair[0].committed_at, pair[0].oid)):
@@ -152,9 +153,11 @@ def _lands(row: TrunkCommit, commit: Commit) -> Iterator[TrunkEffect]:
 
 
 def _reverts(row: TrunkCommit, commit: Commit, revert: Revert) -> Iterator[TrunkEffect]:
-    for number, kind in _undone(row, revert).items():
-        if number in commit.lands:
-            continue
+    undone = _undone(row, revert)
+    # In an unquoted `Revert Fuse (#5)`, the number may be the reverted PR's rather than its own.
+    commit = replace(commit, lands=[n for n in commit.lands if undone.get(n) != "landed"])
+    yield from _lands(row, commit)
+    for number, kind in undone.items():
         if kind == "landed":
             event = _event("reverted", row, commit)
             event.actor = revert.actor or event.actor

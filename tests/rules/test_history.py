@@ -2,7 +2,7 @@ import pytest
 
 from stackviz.rules.answers import Event
 from stackviz.snapshot import StateChange
-from tests.factories import REPO, at, comment, pull, stack
+from tests.factories import REPO, at, comment, pull, sapling, stack
 from tests.rules.judging import judge
 
 BOT = "pytorchmergebot"
@@ -221,3 +221,27 @@ def test_a_saved_page_can_show_a_close_or_a_land(replies, state):
 def test_a_pr_neither_reverts_nor_relands_itself():
     answer = judge(pull(1, body="Reverts #1\nReland of #1", state="MERGED", base_ref="main"))[1]
     assert (answer.state, answer.reland_of) == ("landed", None)
+
+
+def closed_with(remark, minutes=0):
+    return pull(1, state="CLOSED", closed_at=at(0), comments=[comment(*remark, minutes)])
+
+
+@pytest.mark.parametrize(
+    ("lower", "carrier_state", "state"),
+    [
+        (closed_with(("ann", "Commit merged in pull request #2")), "MERGED", "landed"),
+        (closed_with(("ann", "Commit merged in pull request #2")), "CLOSED", "closed"),
+        (closed_with(("passer-by", "Merged in #2")), "MERGED", "closed"),
+        (closed_with(("ann", "Included in #2"), minutes=-600), "MERGED", "closed"),
+    ],
+)
+def test_a_closed_pr_lands_inside_the_pr_that_its_closing_remark_names(lower, carrier_state, state):
+    carrier = pull(2, body="", head_ref="two", base_ref="main", state=carrier_state)
+    assert judge(lower, carrier)[1].state == state
+
+
+@pytest.mark.parametrize(("closed_at", "state"), [(at(5), "landed"), (at(-5), "closed")])
+def test_merging_an_upper_sapling_pr_lands_those_closed_after_it(closed_at, state):
+    lower = sapling(1, [1, 2], state="CLOSED", closed_at=closed_at)
+    assert judge(lower, sapling(2, [1, 2], state="MERGED", merged_at=at(0)))[1].state == state

@@ -5,7 +5,7 @@ import pytest
 
 from stackviz.formats.stack_list import MAX_STACK
 from stackviz.snapshot import Comment, PullSnapshot
-from tests.factories import ancestry, at, pull, stack, stack_list
+from tests.factories import ancestry, at, pull, sapling, stack, stack_list
 from tests.rules.judging import judge
 
 
@@ -141,3 +141,14 @@ def test_any_data_gives_trees_with_each_pr_once_and_above_its_parent(seed):
     rng.shuffle(pulls)
     again = judge(*pulls)
     assert (again.orders, again.pulls) == (outcome.orders, outcome.pulls)
+
+
+@pytest.mark.parametrize(("author", "parent"), [("ann", 1), ("bob", None)])
+def test_sapling_prs_from_a_fork_are_a_stack_if_one_person_wrote_them(author, parent):
+    outcome = judge(sapling(1, [1, 2]), sapling(2, [1, 2], author=author))
+    assert outcome.parents == {1: None, 2: parent}
+
+
+def test_a_sapling_pr_from_a_fork_does_not_land_above_an_unseen_one():
+    outcome = judge(sapling(2, [1, 2]))
+    assert (outcome[2].parent, outcome.stack.landable) == (1, [])

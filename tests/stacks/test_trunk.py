@@ -55,6 +55,10 @@ STORIES = {
         "+1 -1 +2",
     ),
     "by the latest title": (["A (#1)", "A (#2)", 'Revert "A" (#3)', "A (#4)"], "+1 +2 -2 +3 +4"),
+    "by an unquoted title": (["Fuse it (#1)", "Roll back Fuse it (#2)"], "+1 -1 +2"),
+    "that ends in its target's number": (["Fuse it (#1)", "Revert Fuse it (#1)"], "+1 -1"),
+    "by an oid in the title": (["A (#1)", f"Revert {oid(0)[:8]} (#2)"], "+1 -1 +2"),
+    "of something else": (["Fuse it (#1)", "Undo the pin (#2)"], "+1 +2"),
     "by a quoted number": (['Back out "Fuse (#1)" (#2)'], "-1 +2"),
     "by revision": (
         [

@@ -1,6 +1,6 @@
 """Histories of PRs that bear on each other: one carries, reverts or relands another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -105,7 +105,22 @@ def _carriers(pulls: Mapping[int, PullFacts], default_branch: str) -> dict[int, 
         trusted = not facts.pull.from_fork and not facts.ghstack
         if carried and carried in pulls and trusted and pulls[carried].pull.state != "OPEN":
             carriers[carried] = number
+        if facts.references.landed_in in pulls:
+            carriers[number] = facts.references.landed_in
+        carriers.update(dict.fromkeys(_merged_along(facts, pulls), number))
     return carriers
+
+
+def _merged_along(upper: PullFacts, pulls: Mapping[int, PullFacts]) -> Iterator[int]:
+    """A Sapling PR holds the commits of the PRs under it, which are closed once it is merged."""
+    if not (upper.sapling and upper.pull.merged_at):
+        return
+    for number in upper.rows[: upper.rows.index(upper.number)]:
+        lower = pulls.get(number)
+        if lower and lower.pull.state == "CLOSED" and upper.may_sit_on(lower):
+            closed_at = lower.pull.closed_at
+            if closed_at and closed_at >= upper.pull.merged_at:
+                yield number
 
 
 def _merged_before(one: PullFacts, other: PullFacts) -> bool:

@@ -93,11 +93,10 @@ class _Finder:
         if facts.ancestors is not None:
             return self._by_git(facts)
         parent = self._by_branch(facts)
-        listed = facts.own_list and (facts.classic or facts.own_list.tool == "sapling")
-        if parent or not (listed or facts.classic or self._is_bare(facts)):
+        if parent or not (facts.sapling or facts.classic or self._is_bare(facts)):
             return Placement(parent, "branch" if parent else None)
         if facts.own_list:
-            parent = self._first_under(facts.number, facts.rows)
+            parent = self._first_under(facts, facts.rows)
             if parent and self._was_carried_over(facts, self.pulls[parent]):
                 parent = None
             return Placement(parent, "list")
@@ -107,12 +106,12 @@ class _Finder:
     def _is_bare(facts: PullFacts) -> bool:
         return facts.pull.head_ref is None and facts.pull.base_ref is None
 
-    def _can_be_parent(self, number: int) -> bool:
-        return number in self.unfinished and not self.pulls[number].pull.from_fork
+    def _can_be_parent(self, number: int, child: PullFacts) -> bool:
+        return number in self.unfinished and child.may_sit_on(self.pulls[number])
 
     def _by_git(self, facts: PullFacts) -> Placement:
         for ancestor in facts.ancestors or []:
-            if self._can_be_parent(ancestor.number):
+            if self._can_be_parent(ancestor.number, facts):
                 latest = self.pulls[ancestor.number].tree
                 return Placement(ancestor.number, "git", latest not in (None, ancestor.tree))
         return Placement(None, "git")
@@ -126,8 +125,9 @@ class _Finder:
             facts = self.pulls[number]
         return None
 
-    def _first_under(self, number: int, rows: list[int]) -> int | None:
-        return next(filter(self._can_be_parent, reversed(rows[: rows.index(number)])), None)
+    def _first_under(self, facts: PullFacts, rows: list[int]) -> int | None:
+        under = reversed(rows[: rows.index(facts.number)])
+        return next((number for number in under if self._can_be_parent(number, facts)), None)
 
     def _by_others(self, facts: PullFacts) -> int | None:
         """A finished PR's list is frozen, so it only places PRs that nothing else is known of."""
@@ -135,7 +135,7 @@ class _Finder:
         namers = [
             namer
             for namer in self.namers[number]
-            if not namer.pull.from_fork and (namer.number in self.unfinished or not facts.seen)
+            if namer.may_sit_on(facts) and (namer.number in self.unfinished or not facts.seen)
         ]
         if not namers:
             return None
@@ -148,7 +148,7 @@ class _Finder:
                 namer.number,
             ),
         )
-        return self._first_under(number, best.ancestry if number in best.ancestry else best.rows)
+        return self._first_under(facts, best.ancestry if number in best.ancestry else best.rows)
 
     def _was_carried_over(self, facts: PullFacts, candidate: PullFacts) -> bool:
         if not facts.own_list or facts.own_list.version[:2] < _CARRIES_ROWS_OVER:
