@@ -142,6 +142,7 @@ class Observations(Record, kw_only=True):
     shape_events: list[Event] = []
     pushes: list[Push] = []
     head_was_known: bool = False  # else Dr. CI's commit stood in for it
+    ci_frozen: bool = False  # its checks were pruned, so its last push's result stands
     setbacks: int = 0  # failed merges and reverts so far
     setbacks_before_push: int = 0  # those that the latest push came after
 

@@ -1,6 +1,6 @@
 """From the facts about a set of connected PRs to their stacks and answers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -11,10 +11,12 @@ from stackviz.rules.ci.origins import cause_grid, trace_origins
 from stackviz.rules.ci.state import read_ci
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import EARLIEST, MERGE_TIMEOUT
+from stackviz.rules.history.pruned import frozen_ci
 from stackviz.rules.history.pushes import remember_push
 from stackviz.rules.history.related import Histories
 from stackviz.rules.landing.choice import policies
 from stackviz.rules.landing.plan import plan_landing
+from stackviz.rules.order.archive import split_off_archives
 from stackviz.rules.order.grouping import Group, StoredPlace, group
 from stackviz.rules.order.layout import arrange
 from stackviz.rules.order.moves import move_event
@@ -31,10 +33,14 @@ class JudgedStack:
     group: Group
     stack: StackAnswer
     pulls: dict[int, PullAnswer]  # bottom first
+    archived: set[int]
 
 
 class Judge:
-    """`pulls` must hold every PR connected to any of them. `observations` are updated in place."""
+    """`pulls` must hold every PR connected to any of them, except those that are `archived`.
+
+    `observations` are updated in place.
+    """
 
     def __init__(
         self,
@@ -44,10 +50,12 @@ class Judge:
         observations: Mapping[int, Observations],
         stored: Mapping[int, StoredPlace],
         now: datetime,
+        archived: Set[int] = frozenset(),
     ) -> None:
         self.repository, self.now = repository, now
         self.observations, self.stored = observations, stored
-        self.pulls = _with_placeholders(pulls)
+        self.archived = set(archived)
+        self.pulls = _with_placeholders(pulls, archived)
         trunk = repository.default_branch
         self.histories = Histories(self.pulls, commits, trunk)
         self.states = {number: history.state for number, history in self.histories.of.items()}
@@ -55,10 +63,16 @@ class Judge:
         self.heads = HeadBranches(self.pulls, self.placements.__contains__, trunk)
 
     def stacks(self) -> list[JudgedStack]:
-        return [
-            self._judge(found)
-            for found in group(self.states, self.placements, self._ties(), self.stored)
-        ]
+        groups = group(self.states, self.placements, self._ties(), self.stored)
+        for found in [each for each in groups if self._is_open(each)]:
+            archives = split_off_archives(found, self.pulls, self.histories.of)
+            groups += archives
+            self.archived -= found.members
+            self.archived.update(*(archive.members for archive in archives))
+        return [self._judge(found) for found in groups]
+
+    def _is_open(self, found: Group) -> bool:
+        return any(self.states[number] == "open" for number in found.members)
 
     def _ties(self) -> Iterator[tuple[int, int]]:
         for number, facts in self.pulls.items():
@@ -113,7 +127,11 @@ class Judge:
                 untested=result.untested,
                 approval=read_approval(facts, policy),
             )
-            remember_push(node, self.now)
+            if node.observed.ci_frozen and node.state != "open":
+                node.ci = frozen_ci(node.observed)
+            else:
+                node.observed.ci_frozen = False
+                remember_push(node, self.now)
             if node.state == "open":
                 self._remember_place(node, found)
                 deadlines.append(result.changes_at)
@@ -131,7 +149,10 @@ class Judge:
             row.number: members.pull_answer(nodes[row.number], row, tree, self.histories)
             for row in stack.pulls
         }
-        return JudgedStack(found, stack, answers)
+        archived = found.members & self.archived
+        for number in archived:
+            answers[number].revert_preview = None  # what it would take along is in other stacks
+        return JudgedStack(found, stack, answers, archived)
 
     def _remember_place(self, node: Node, found: Group) -> None:
         observed, placement = node.observed, node.placement
@@ -178,11 +199,16 @@ class Judge:
         )
 
 
-def _with_placeholders(pulls: Mapping[int, PullFacts]) -> dict[int, PullFacts]:
+def _with_placeholders(pulls: Mapping[int, PullFacts], archived: Set[int]) -> dict[int, PullFacts]:
     real = {number: facts for number, facts in pulls.items() if not facts.pull.missing}
-    trusted = (facts for facts in real.values() if facts.sapling or not facts.pull.from_fork)
-    named = {number for facts in trusted for number in facts.named}
-    return real | {number: PullFacts.placeholder(number) for number in named - pulls.keys()}
+    named = {
+        other
+        for number, facts in real.items()
+        if (facts.sapling or not facts.pull.from_fork) and number not in archived
+        for other in facts.named
+    }
+    unseen = named - pulls.keys() - archived
+    return real | {number: PullFacts.placeholder(number) for number in unseen}
 
 
 def _order_caveats(tree: Tree) -> Iterator[str]:

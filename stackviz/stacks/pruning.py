@@ -33,6 +33,7 @@ def _prune_batch(repository: Repository, pks: list[int], cutoff: datetime) -> in
     pulls = list(PullRequest.objects.filter(pk__in=pks, ci_detail_until__lt=cutoff))
     for pull in pulls:
         observed = decode(pull.memory_json or "{}", type=Observations)
+        observed.ci_frozen = True
         observed.pushes = [replace(push, causes=[]) for push in observed.pushes]
         PullRequest.objects.filter(pk=pull.pk).update(memory_json=to_json(observed))
     bare = [

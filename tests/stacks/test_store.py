@@ -124,6 +124,20 @@ def test_pruning_drops_old_ci_detail_and_keeps_the_land(repository):
     assert Landing.objects.get().at == at(1)
 
 
+def test_pruning_does_not_revive_a_failure_that_a_re_run_had_cleared(repository):
+    stale = report(sha(1), Fail("pull / test", "test_a.py::test_flaky"))
+    live = pull(1, checks=checks(passed=["pull / test"]), comments=[stale], observed_at=at(0))
+    save_pulls(repository, [replace(live, state="CLOSED", closed_at=at(1), labels=["Merged"])])
+    assert pruning.prune(at(91 * 24 * 60)) == 1
+    rederive(repository)
+    found = answer(1)
+    assert (found.ci.state, found.ci.failures, found.pushes[0].ci_state) == (
+        "passing",
+        [],
+        "passing",
+    )
+
+
 def test_one_change_costs_the_same_queries_in_a_larger_repository(
     repository, django_assert_max_num_queries
 ):
