@@ -22,6 +22,7 @@ class Comment(Record, kw_only=True):
     updated_at: datetime | None = None
     association: str | None = None  # OWNER, MEMBER, COLLABORATOR, NONE, ...
     url: str | None = None
+    by_bot: bool = False  # GitHub says that the author is an app
 
 
 class Review(Record, kw_only=True):
@@ -30,6 +31,40 @@ class Review(Record, kw_only=True):
     body: str = ""
     submitted_at: datetime | None = None
     association: str | None = None
+    commit: str | None = None  # the head that it judged
+    url: str | None = None
+    by_bot: bool = False
+
+
+class ReviewEvent(Record, kw_only=True):
+    kind: Literal["requested", "request_removed", "dismissed", "ready"]
+    at: datetime
+    actor: str | None = None
+    reviewer: str | None = None  # a login, or a team as "org/team"
+
+
+class ReviewThread(Record, kw_only=True):
+    """A conversation about some lines of a PR."""
+
+    path: str
+    line: int | None = None
+    resolved: bool = False
+    outdated: bool = False  # its lines have changed since
+    comments: list[Comment] = []  # oldest first
+
+
+class FilePatch(Record, kw_only=True):
+    lines: str | None = None  # a hash of the added and removed lines; None if GitHub gave none
+    blob: str | None = None  # the start of the id of the file's new content
+
+
+class Patch(Record, kw_only=True):
+    """What one head commit changes against its own base."""
+
+    head_sha: str
+    base_sha: str | None = None
+    files: dict[str, FilePatch] | None = None  # by path; None if GitHub could not give them all
+    own_base: bool = True  # False if the base branch may have been rewritten since that push
 
 
 class StateChange(Record, kw_only=True):
@@ -138,7 +173,15 @@ class PullSnapshot(Record, kw_only=True):
     labels: list[str] | None = None
     comments: list[Comment] | None = None  # oldest first
     reviews: list[Review] | None = None  # oldest first
-    review_requests: list[str] | None = None  # logins
+    review_requests: list[str] | None = None  # logins, and teams as "org/team"
+    unnamed_requests: int | None = None  # to teams that the token may not see
+    code_owners: list[str] | None = None  # those of `review_requests` that CODEOWNERS chose
+    review_events: list[ReviewEvent] | None = None  # oldest first
+    threads: list[ReviewThread] | None = None
+    patches: list[Patch] | None = None  # of the latest heads, and those that were reviewed
+    additions: int | None = None
+    deletions: int | None = None
+    by_bot: bool | None = None  # GitHub says that the author is an app
     state_changes: list[StateChange] | None = None  # oldest first
     files: list[str] | None = None
     checks: Checks | None = None

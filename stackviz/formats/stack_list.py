@@ -1,6 +1,7 @@
 """The list of PRs that ghstack or Sapling writes into a body or a comment."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from stackviz.errors import UserError
@@ -66,6 +67,18 @@ def parse_stack_lists(text: str) -> list[StackList]:
         if rows:
             lists.append(_to_list(header, rows))
     return lists
+
+
+def without_stack_lists(text: str) -> str:
+    """What the author wrote around the lists."""
+    text = text.replace("\r", "")
+    kept, position = [], 0
+    with suppress(StackTooDeep):
+        while header := _HEADER.search(text, position):
+            rows, end = _read_rows(text, header)
+            kept.append(text[position : header.start() if rows else end])
+            position = end
+    return "".join([*kept, text[position:]]).strip()
 
 
 def _read_rows(text: str, header: re.Match[str]) -> tuple[dict[int, _Row], int]:

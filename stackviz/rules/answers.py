@@ -141,6 +141,7 @@ class Push(Record, kw_only=True):
     at: datetime | None = None
     ci_state: CIState = "unknown"
     causes: list[Cause] = []
+    change: SinceReview = "unknown"  # against the push before it
 
 
 class RevertPreview(Record, kw_only=True):
@@ -169,10 +170,41 @@ class RevertChecklist(Record, kw_only=True):
     items: list[tuple[bool | None, str]] = []  # all that in sentences, and whether each is done
 
 
+class Turn(Record, kw_only=True):
+    """Who must act next between a reviewer and the author, and why."""
+
+    reason: Literal["asked", "asked_again", "answered", "dismissed", "reviewed"]
+    since: datetime | None = None
+
+    @property
+    def is_authors(self) -> bool:
+        return self.reason == "reviewed"
+
+
 class Reviewer(Record, kw_only=True):
     name: str  # a login, or a team as "org/team"
     state: str  # requested, approved, changes_requested, commented or dismissed
     since_review: SinceReview = "unknown"
+    turn: Turn | None = None  # None when neither they nor the author owe the other anything
+    reviewed_at: datetime | None = None
+    reviewed_sha: str | None = None
+    changed_files: list[str] = []  # since their review
+    diff_url: str | None = None  # shows only what the author changed since; or else:
+    diff_command: str | None = None
+    code_owner: bool = False
+    is_bot: bool = False
+    members: list[str] = []  # of a team, where they are known
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.turn is not None and not self.turn.is_authors
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.turn is not None and self.turn.is_authors
+
+    def includes(self, login: str) -> bool:
+        return login.lower() in map(str.lower, [self.name, *self.members])
 
 
 class Member(Record, kw_only=True):
@@ -190,7 +222,11 @@ class Member(Record, kw_only=True):
     lane: int = 0  # 0 on the main line, more on a fork's side branches
     draft: bool = False
     approved: bool = False
-    asked: list[str] = []  # who still owes it a review, in lower case
+    asked: list[str] = []  # who still owes it a review, a team's members too, in lower case
+    reviewers: list[Reviewer] = []  # only while it is open
+    additions: int | None = None
+    deletions: int | None = None
+    open_threads: int | None = None
     head_sha: str | None = None
     reland_of: int | None = None
 
@@ -223,6 +259,8 @@ class PullAnswer(Record, kw_only=True):
     attention: list[str] = []  # the logins and teams whose turn it is
     additions: int | None = None
     deletions: int | None = None
+    opened_by: str | None = None  # the bot that opened it for its author
+    discussion_checksum: int = 0  # makes the answer change with the texts shown beside it
     created_at: datetime | None = None
 
 

@@ -9,10 +9,12 @@ import msgspec
 from stackviz.formats.bots import MERGE_BOT, Message
 from stackviz.formats.drci import Report, ReportedJob
 from stackviz.formats.merge_rules import MergeRule
+from stackviz.formats.pr_status import Stage
 from stackviz.formats.references import References
 from stackviz.formats.stack_list import StackList
 from stackviz.rules.answers import Event, OrderSource, Push
 from stackviz.rules.branches import ghstack_role, same_commit
+from stackviz.rules.review.remarks import Remark
 from stackviz.snapshot import Checks, Incident, PullSnapshot, Record
 
 _WIP = re.compile(r"\[wip\]|^\s*wip\b", re.IGNORECASE)
@@ -35,6 +37,13 @@ class Ancestor(Record, kw_only=True):
     tree: str
 
 
+class FollowUp(Record, kw_only=True):
+    """A bot opened the PR to take another PR's change further."""
+
+    original: int
+    author: str | None = None  # as the bot names them
+
+
 class PullFacts(Record, kw_only=True):
     pull: PullSnapshot  # without the long texts, which the fields below replace
     seen: bool = True  # False for a PR that was only named
@@ -47,6 +56,11 @@ class PullFacts(Record, kw_only=True):
     report_at: datetime | None = None
     summary: list[ReportedJob] | None = None  # from the `Dr.CI` check run
     bot_comments: list[BotComment] = []
+    remarks: list[Remark] = []
+    discussion_checksum: int = 0
+    stage: Stage | None = None  # Dr. CI's "PR Status"
+    follow_up: FollowUp | None = None
+    opened_by: str | None = None  # the bot, once a follow-up has been given to its author
 
     @classmethod
     def placeholder(cls, number: int) -> "PullFacts":
@@ -73,7 +87,8 @@ class PullFacts(Record, kw_only=True):
     @property
     def mentioned(self) -> set[int]:
         """Every PR whose answer depends on this one, or the reverse, by this one's text."""
-        return self.named | self.references.numbers
+        original = {self.follow_up.original} if self.follow_up else set()
+        return self.named | self.references.numbers | original
 
     @property
     def ghstack(self) -> bool:
@@ -102,6 +117,12 @@ class PullFacts(Record, kw_only=True):
     @property
     def draft(self) -> bool:
         return bool(self.pull.draft or _WIP.search(self.pull.title or ""))
+
+    @property
+    def open_threads(self) -> int | None:
+        """How many review threads are not resolved. None if they have not been read."""
+        threads = self.pull.threads
+        return None if threads is None else sum(not thread.resolved for thread in threads)
 
     @property
     def head_sha(self) -> str | None:
@@ -141,6 +162,9 @@ class Observations(Record, kw_only=True):
     placed_at: datetime | None = None  # the PR's `updated_at` when its parent was last decided
     shape_events: list[Event] = []
     pushes: list[Push] = []
+    draft: bool = False
+    ready_at: datetime | None = None  # when it was last seen to stop being a draft
+    requested_at: dict[str, datetime | None] | None = None  # when each request was first seen
     head_was_known: bool = False  # else Dr. CI's commit stood in for it
     ci_frozen: bool = False  # its checks were pruned, so its last push's result stands
     setbacks: int = 0  # failed merges and reverts so far

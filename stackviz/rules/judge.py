@@ -22,9 +22,13 @@ from stackviz.rules.order.layout import arrange
 from stackviz.rules.order.moves import move_event
 from stackviz.rules.order.parents import HeadBranches, Placement, place
 from stackviz.rules.review.approval import read_approval
+from stackviz.rules.review.changes import mark_pushes
+from stackviz.rules.review.requests import remember_requests
+from stackviz.rules.review.reviewers import read_reviewers
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
+from stackviz.rules.verdict.reviews import attention
 from stackviz.rules.verdict.summary import next_steps, ranked_blockers, summarise
 
 
@@ -55,7 +59,7 @@ class Judge:
         self.repository, self.now = repository, now
         self.observations, self.stored = observations, stored
         self.archived = set(archived)
-        self.pulls = _with_placeholders(pulls, archived)
+        self.pulls = _with_placeholders(with_owners(pulls), archived)
         trunk = repository.default_branch
         self.histories = Histories(self.pulls, commits, trunk)
         self.states = {number: history.state for number, history in self.histories.of.items()}
@@ -132,6 +136,7 @@ class Judge:
             else:
                 node.observed.ci_frozen = False
                 remember_push(node, self.now)
+            self._read_review(node)
             if node.state == "open":
                 self._remember_place(node, found)
                 deadlines.append(result.changes_at)
@@ -152,7 +157,17 @@ class Judge:
         archived = found.members & self.archived
         for number in archived:
             answers[number].revert_preview = None  # what it would take along is in other stacks
+        for number, answer in answers.items():
+            answer.attention = attention(nodes[number], stack.actions)
         return JudgedStack(found, stack, answers, archived)
+
+    def _read_review(self, node: Node) -> None:
+        facts, observed = node.facts, node.observed
+        mark_pushes(facts, observed.pushes)
+        remember_requests(facts, observed)
+        node.reviewers = read_reviewers(facts, observed, node.approval, self.repository)
+        for reviewer in node.reviewers if node.state != "open" else ():
+            reviewer.turn = None
 
     def _remember_place(self, node: Node, found: Group) -> None:
         observed, placement = node.observed, node.placement

@@ -8,10 +8,18 @@ from msgspec.structs import replace
 from stackviz.formats import drci
 from stackviz.formats.bots import is_bot, parse_message
 from stackviz.formats.commits import pull_of_orig
+from stackviz.formats.pr_status import parse_stage
 from stackviz.formats.references import References, parse_references
 from stackviz.formats.references.carried import landed_in
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
 from stackviz.rules.facts import Ancestor, BotComment, PullFacts
+from stackviz.rules.review.owners import read_follow_up
+from stackviz.rules.review.remarks import (
+    discussion_checksum,
+    read_remarks,
+    reviews_without_texts,
+    threads_without_texts,
+)
 from stackviz.snapshot import Comment, PullSnapshot
 
 _TRUSTED = {"OWNER", "MEMBER", "COLLABORATOR"}
@@ -26,7 +34,10 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
         pull=_without_texts(snapshot),
         references=_references(snapshot, names),
         bot_comments=list(_bot_comments(_remarks(snapshot))),
+        remarks=read_remarks(snapshot),
+        discussion_checksum=discussion_checksum(snapshot),
     )
+    facts.follow_up = read_follow_up(snapshot, facts.references.carries)
     try:
         facts.own_list = _own_list(snapshot)
     except StackTooDeep:
@@ -35,6 +46,7 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
     for comment in snapshot.comments or []:
         if report := drci.parse_report(comment.author, comment.body):
             facts.report, facts.report_at = report, comment.updated_at
+            facts.stage = parse_stage(comment.body)
             break  # of several, the oldest is the one that Dr. CI edits
     if snapshot.checks and snapshot.checks.drci_summary:
         facts.summary = drci.parse_summary(snapshot.checks.drci_summary)
@@ -81,10 +93,8 @@ def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:
         comments=None,
         ancestry=None,
         checks=snapshot.checks and replace(snapshot.checks, drci_summary=None),
-        reviews=snapshot.reviews
-        and [
-            replace(review, body="") for review in snapshot.reviews if review.state != "COMMENTED"
-        ],
+        reviews=snapshot.reviews and reviews_without_texts(snapshot.reviews),
+        threads=snapshot.threads and threads_without_texts(snapshot.threads),
     )
 
 

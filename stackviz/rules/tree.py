@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from stackviz.rules.answers import CI, Blocker, Event, State
+from stackviz.rules.answers import CI, Blocker, Event, Reviewer, State
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
@@ -32,6 +32,7 @@ class Node:
     above: int = 0  # unfinished PRs that include this one's change
     inherited: dict[str, int] = field(default_factory=dict)  # cause key to the PR to mend
     blockers: list[Blocker] = field(default_factory=list)
+    reviewers: list[Reviewer] = field(default_factory=list)
 
     @property
     def number(self) -> int:
@@ -62,6 +63,16 @@ class Node:
     @property
     def fails_label_check(self) -> bool:
         return any(cause.blocking and is_label_cause(cause) for cause in self.ci.causes)
+
+    @property
+    def awaited_reviewers(self) -> list[Reviewer]:
+        """Those who have looked before come first, and teams and code owners last."""
+        awaited = [reviewer for reviewer in self.reviewers if reviewer.is_awaited]
+        return sorted(awaited, key=lambda r: (not r.reviewed_at, "/" in r.name, r.code_owner))
+
+    @property
+    def unanswered_reviewers(self) -> list[Reviewer]:
+        return [reviewer for reviewer in self.reviewers if reviewer.is_unanswered]
 
     def ancestors(self) -> Iterator["Node"]:
         lower = self.parent

@@ -8,7 +8,7 @@ from stackviz.rules.history.events import EARLIEST
 from stackviz.snapshot import Checks, Comment, PullSnapshot
 
 # These describe one head commit, or one time that the PR was closed.
-_OF_THE_HEAD = ("pushed_at", "files", "mergeable")
+_OF_THE_HEAD = ("pushed_at", "files", "additions", "deletions", "mergeable")
 _OF_A_CLOSE = ("closed_at", "merged_at")
 
 

@@ -9,6 +9,10 @@ ACTIONS_BOT = "github-actions"
 _BOTS = {
     MERGE_BOT, COMMAND_BOT, ACTIONS_BOT, *PHABRICATOR_BOTS,
     "pytorchbot", "pytorch-probot", "pytorch-auto-revert", "pytorchgreenlight", "dr-ci",
+    # Saved files give an app's login without "[bot]".
+    "copilot", "copilot-pull-request-reviewer", "coderabbitai", "gemini-code-assist", "claude",
+    "chatgpt-codex-connector", "github-advanced-security", "codecov", "dependabot", "meta-cla",
+    "linux-foundation-easycla", "pytorchupdatebot",
 }  # fmt: skip
 
 
@@ -35,4 +39,4 @@ class Message(Record, kw_only=True):
 
 
 def is_bot(login: str | None) -> bool:
-    return account(login) in _BOTS or (login or "").endswith("[bot]")
+    return account(login) in _BOTS or (login or "").endswith(("[bot]", "-bot"))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from stackviz.formats.bots import is_bot
-from stackviz.rules import words
 from stackviz.rules.facts import PullFacts
 from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.snapshot import Review
@@ -38,14 +37,23 @@ def read_approval(facts: PullFacts, policy: LandingPolicy) -> Approval:
     if not approval.approvers and pull.review_decision != "APPROVED":
         unknown = pull.reviews is None and not pull.review_decision
         if policy.requires_review:
-            approval.lacking = "has no known approval" if unknown else _needs_review(facts)
+            approval.lacking = "has no known approval" if unknown else "needs a review"
         return approval
     need = policy.review_need(approval.approvers)
     approval.lacking, approval.unchecked = need.lacking, need.unchecked
+    if approval.granted and _dr_ci_wants_more(facts, approvals):
+        approval.lacking, approval.unchecked = "needs another approval according to Dr. CI", None
     trusted = by_insider or need.approvers_checked or pull.review_decision == "APPROVED"
     if approval.granted and not trusted:
         approval.unchecked = "whether the approver, who seems to be an outsider, has write access"
     return approval
+
+
+def _dr_ci_wants_more(facts: PullFacts, approvals: list[Review]) -> bool:
+    """Dr. CI can see the teams that merge rules name. Its word ends with a newer approval."""
+    said_at = facts.report_at
+    newer = any(said_at and r.submitted_at and r.submitted_at > said_at for r in approvals)
+    return facts.stage == "needs_approval" and not newer
 
 
 def _opinions(reviews: list[Review]) -> list[Review]:
@@ -60,8 +68,3 @@ def _is_outsider(review: Review) -> bool:
     A private member of the organisation looks the same, so such a review is never simply dropped.
     """
     return review.association in _OUTSIDERS and not is_bot(review.author)
-
-
-def _needs_review(facts: PullFacts) -> str:
-    asked = facts.pull.review_requests
-    return f"needs a review from {words.listing(asked)}" if asked else "needs a review"

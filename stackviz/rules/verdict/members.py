@@ -11,7 +11,8 @@ from stackviz.rules.tree import Node, Tree
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
     facts = node.facts
     tone, note = _look(node, tree) if node.state == "open" else _final_look(node, tree, histories)
-    asked = facts.pull.review_requests if node.blocker("review") and not facts.draft else []
+    awaited = [] if tree.running_merge(node) else node.awaited_reviewers
+    asked = (name.lower() for each in awaited for name in (each.name, *each.members))
     return Member(
         number=node.number,
         title=_title(node, tree),
@@ -25,7 +26,11 @@ def member(node: Node, tree: Tree, histories: Histories) -> Member:
         lane=node.position.lane,
         draft=facts.draft,
         approved=node.approval.granted,
-        asked=[login.lower() for login in asked or []],
+        asked=list(dict.fromkeys(asked)),
+        reviewers=node.reviewers if node.state == "open" else [],
+        additions=facts.pull.additions,
+        deletions=facts.pull.deletions,
+        open_threads=facts.open_threads,
         head_sha=node.ci.sha,
         reland_of=facts.references.reland_of,
     )
@@ -75,7 +80,9 @@ def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
         return "unknown", "no CI result"
     if node.facts.draft:
         return "passing", "draft"
-    return "passing", "approved" if node.approval.granted else "needs review"
+    if review := node.blocker("changes_requested") or node.blocker("review"):
+        return "passing", review.note
+    return "passing", "approved"
 
 
 def _reverted_parent(node: Node, tree: Tree) -> int | None:
@@ -132,5 +139,10 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         labels=pull.labels or [],
         approvers=node.approval.approvers,
         review_requests=pull.review_requests or [],
+        reviewers=node.reviewers,
+        additions=pull.additions,
+        deletions=pull.deletions,
+        opened_by=facts.opened_by,
+        discussion_checksum=facts.discussion_checksum,
         created_at=pull.created_at,
     )

@@ -9,6 +9,7 @@ from stackviz.rules.answers import Action, Blocker, Verdict, Wait
 from stackviz.rules.landing.plan import points_at_trunk
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
+from stackviz.rules.verdict.reviews import review_steps
 
 
 @dataclass
@@ -179,6 +180,7 @@ def next_steps(
         for blocker in blockers
         if blocker.action.kind != "wait" and _is_due(blocker, tree.nodes[blocker.pull], landable)
     ]
+    steps += [step for node in tree.open for step in review_steps(node, tree)]
     first_of_each: dict[tuple[str, int, str | None], Action] = {}
     for step in steps:
         first_of_each.setdefault((step.kind, step.pull, step.actor), step)
@@ -188,4 +190,4 @@ def next_steps(
 def _is_due(blocker: Blocker, node: Node, landable: list[Node]) -> bool:
     if node in landable or node.facts.draft:
         return False
-    return blocker.needs_action or blocker.kind == "review"
+    return blocker.needs_action or blocker.kind in ("review", "changes_requested")
