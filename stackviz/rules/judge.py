@@ -23,6 +23,7 @@ from stackviz.rules.order.moves import move_event
 from stackviz.rules.order.parents import HeadBranches, Placement, place
 from stackviz.rules.review.approval import read_approval
 from stackviz.rules.review.changes import mark_pushes
+from stackviz.rules.review.owners import with_owners
 from stackviz.rules.review.requests import remember_requests
 from stackviz.rules.review.reviewers import read_reviewers
 from stackviz.rules.tree import Node, Tree
