@@ -17,6 +17,7 @@ COMMANDS = {
         "import": "Read saved PRs: `gh pr view --json` output, or pages saved as text",
         "status": "List the open stacks and what blocks them",
         "show": "Show PRs in full",
+        "explain": "Say why a CI job failed, from its log",
         "subscribe": "Send notifications to e-mail, chat or a webhook",
         "login": "Print a one-time sign-in link",
         "team": "List the teams, or set the members of one",
@@ -65,8 +66,11 @@ def _run(arguments: list[str]) -> None:
     import django
     from django.core import management
 
-    django.setup()
     name = arguments[0]
+    if name == "explain":  # needs no settings, so it starts fast and writes nothing
+        management.load_command_class("stackviz.cli", name).run_from_argv(["stackviz", *arguments])
+        return
+    django.setup()
     known = ["help", *management.get_commands()]
     if name not in known:
         guesses = difflib.get_close_matches(name, known, n=1)

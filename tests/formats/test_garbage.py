@@ -31,7 +31,8 @@ def test_garbage(seed):
             bots.parse_message(author, text)
         drci.parse_report("pytorch-bot", f"<!-- drci-comment-start -->\n{text}")
         drci.parse_summary(text)
-        logs.excerpt_from_log(text)
+        logs.explain(text, annotations=[text])
+        logs.read_headline(text)
         merge_rules.parse_merge_rules(text)
         with suppress(UserError):
             threads.read_thread(text, "pr-7", None)

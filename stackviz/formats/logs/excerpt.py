@@ -1,0 +1,164 @@
+"""Choosing the lines to show."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, zip_longest
+
+from stackviz.formats.logs import fallback
+from stackviz.formats.logs.causes import Reading
+from stackviz.formats.logs.reading import Finding, Output, Rank
+from stackviz.formats.text import printable
+
+MAX_LINES = 60
+_WIDTH = 500
+_MAX_BLOCK = 400
+
+# The assertion, the values compared, and the place in the source.
+_EVIDENCE = re.compile(
+    r"E  |>+ +\S|--> |[\w.]*(?:Error|Exception|Warning)\b|(?i:error|assert|expect|received|actual"
+    r"|got\b|want\b|left\b|right\b|mismatch|greatest|caused by|thread .* panicked)"
+    r"|[\w./\\-]++:[0-9]++:|.*\.\.\. (?:FAILED|mismatch|error)|[0-9]+ of [0-9]+ .*failed"
+)
+_MARKS = re.compile(r"\+ |[| ]*+~*+\^")
+_VARYING = re.compile(r"(?<!\S)[^\s/]*+/\S*+|[0-9]++")
+_LIBRARY_FRAME = re.compile(
+    r"(?:at |File \").*(?:node_modules|node:|/rustc/|\.cargo/|-packages/|/lib/python|org\.junit"
+    r"|java\.base|<anonymous>\)?$)|[0-9]+: +(?:0x|<|core::|std::|__rust)|[\^~]+$"
+)
+
+
+def for_failure(reading: Reading, cause: Finding) -> tuple[tuple[str, ...], int | None]:
+    """The lines of one failure, and the index of the telling one."""
+    output = reading.output
+    own = _in_log(output, _details(output, cause))
+    wanted = chain(_in_log(output, [cause.line]), _frame(reading, summaries=2), own)
+    return _pick(output, wanted, cause.line)
+
+
+def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
+    """The same for the whole job: most for its first failure, and something of every other."""
+    reading, *other_steps = readings
+    output, first = reading.output, reading.causes[0]
+    causes = _varied(reading.causes)[:MAX_LINES]
+    main, *others = (_details(output, cause) for cause in causes[:12])
+    names = [[cause.line, *cause.related[:1]] for cause in causes]
+    lesser = _lesser(reading)
+    wrappers = [each.line for each in lesser if each.rank is Rank.WRAPPER]
+    last = fallback.last_lines(output)
+    alarming = _unlike(output, [index for index in last if fallback.is_alarming(output[index])])
+    is_explained = first.rank >= Rank.DIAGNOSTIC and len(main) >= 8
+
+    essential = chain(main[:16], *names[:6], wrappers[:4])
+    useful = chain(
+        last[:5],
+        (each.line for each in lesser[:6]),
+        _in_turn([main[16:32], *(each[:6] for each in others[:3]), alarming[:8]]),
+        _in_turn([main[32:], chain(*names), *others]),
+        _in_turn(_details(output, each)[:10] for each in lesser[:4]),
+        last[:15] if is_explained else _in_turn([alarming, last]),
+    )
+    wanted = chain(
+        _in_log(output, [first.line]),
+        _frame(reading, summaries=8),
+        [] if output.log.job_line is None else [output.log.job_line],
+        _in_log(output, essential),
+        *(_in_log(s.output, _details(s.output, s.causes[0])[:6]) for s in other_steps[:3]),
+        _in_log(output, useful),
+        _before(output) if first.generic and len(last) < 10 else [],
+    )
+    return _pick(output, wanted, first.line)
+
+
+def _frame(reading: Reading, summaries: int) -> Iterator[int]:
+    """The step's command, its tools' summaries, and how it ended."""
+    output, step = reading.output, reading.output.step
+    script = step.command
+    has_room = len(script) <= 4 or len(output) < MAX_LINES
+    yield from script[:12] if has_room else [script[0], *script[-2:]]
+    yield from step.errors if len(step.errors) <= 4 else step.errors[-1:]
+    found = [each for each in reading.findings if each.rank is Rank.SUMMARY]
+    found.sort(key=lambda each: each.line)
+    yield from _in_log(output, chain(*(each.block for each in found[-summaries:])))
+
+
+def _before(output: Output) -> Iterator[int]:
+    """The end of the step before, for a step that only acts on its result."""
+    earlier = [each for each in output.log.steps if each.command and each.end <= output.step.start]
+    if earlier and any("exit 1" in line for line in output.log.script(output.step)):
+        previous = Output(output.log, earlier[-1])
+        yield from _in_log(previous, fallback.last_lines(previous)[:30])
+
+
+def _lesser(reading: Reading) -> list[Finding]:
+    """One of each sort of finding that was not taken as a cause, the strongest and latest first."""
+    found = [each for each in reading.findings if Rank.SUMMARY < each.rank < reading.rank]
+    found.sort(key=lambda each: (-each.rank, -each.line))
+    sorts: dict[str, Finding] = {}
+    for finding in found:
+        sorts.setdefault(_VARYING.sub("", finding.headline[:60]), finding)
+    return list(sorts.values())
+
+
+def _unlike(output: Output, indexes: list[int]) -> list[int]:
+    """Of lines that differ only in paths and numbers, two come first and the rest last."""
+    seen: Counter[str] = Counter()
+    repeats = {}
+    for index in indexes:
+        seen[shape := _VARYING.sub("", output[index])] += 1
+        repeats[index] = seen[shape] > 2
+    return sorted(indexes, key=repeats.__getitem__)
+
+
+def _details(output: Output, finding: Finding) -> list[int]:
+    """A finding's lines, the most useful first."""
+    block: Iterable[int] = finding.block
+    if len(finding.block) > _MAX_BLOCK:
+        block = chain(finding.block[: _MAX_BLOCK // 2], finding.block[-_MAX_BLOCK // 2 :])
+    texts = {index: output[index] for index in block}
+    keeps_diffs = finding.rank >= Rank.DIAGNOSTIC  # their "+" lines are not the shell's trace
+    shown = [
+        index
+        for index, text in texts.items()
+        if not fallback.NOISE.match(text) or (keeps_diffs and _MARKS.match(text))
+    ]
+    nearest = sorted(shown, key=lambda index: abs(index - finding.line - 1))
+    own = [index for index in nearest if not _LIBRARY_FRAME.match(texts[index])]
+    evidence = _unlike(output, [index for index in own if _EVIDENCE.match(texts[index])])
+    first = [finding.line, *finding.related[:3], *shown[:1], *own[:3], *evidence[:6]]
+    rest = [*sorted(evidence)[:4], *_in_turn([evidence, own]), *finding.related[:20], *nearest[:20]]
+    return list(dict.fromkeys(first + rest))
+
+
+def _varied(causes: list[Finding]) -> list[Finding]:
+    """One of each sort first, so that fifty tests that fail alike do not crowd out another."""
+    sorts: dict[tuple[bool, str], list[Finding]] = {}
+    for cause in causes:
+        sort = ("::" in (cause.test or ""), (cause.message or "")[:30])
+        sorts.setdefault(sort, []).append(cause)
+    return [
+        cause for row in zip_longest(*islice(sorts.values(), MAX_LINES)) for cause in row if cause
+    ]
+
+
+def _in_turn(groups: Iterable[Iterable[int]]) -> Iterator[int]:
+    return (index for row in zip_longest(*groups) for index in row if index is not None)
+
+
+def _in_log(output: Output, indexes: Iterable[int]) -> Iterator[int]:
+    return (output.step.start + index for index in indexes)
+
+
+def _pick(
+    output: Output, wanted: Iterable[int], telling: int
+) -> tuple[tuple[str, ...], int | None]:
+    """The first different lines of those wanted, in the log's order."""
+    chosen: dict[str, int] = {}
+    for index in wanted:
+        if line := printable(output.log.lines[index].expandtabs(4))[:_WIDTH].rstrip():
+            chosen.setdefault(line, index)
+        if len(chosen) == MAX_LINES:
+            break
+    lines = sorted(chosen, key=chosen.__getitem__)
+    marked = output.step.start + telling
+    return tuple(lines), next((at for at, line in enumerate(lines) if chosen[line] == marked), None)

@@ -1,0 +1,76 @@
+"""For tools that no reader knows. Whatever is found here is generic, unless it names an outage."""
+
+import re
+
+from stackviz.formats.logs.boilerplate import is_boilerplate
+from stackviz.formats.logs.reading import Finding, Output, Rank
+from stackviz.formats.logs.steps import ERROR
+
+_REACH = 400  # what ended a step is near its end
+
+# Progress, passing tests, the shell's trace, clean-up, and advice that comes with every failure.
+NOISE = re.compile(
+    r"""\W*$ | \#\#\[(?!error|warning) | \[command\] | \++\ | (?:real|user|sys)\t
+      | \[\ *[0-9]+(?:/[0-9]+|%)\]\s | \#[0-9]+\ (?:sha256|DONE|CACHED|CANCELED|extracting|\.\.\.)
+      | (?:PASS|ok|✓|✔|√|---\ PASS|===\ RUN)[\s:] | test\ \S+\ \.\.\.\ ok
+      | \S++\ (?:PASSED|SKIPPED|XFAIL)\b | \[gw[0-9]+\]\ (?:\[[\ 0-9]+%\]\ )?(?:PASSED|SKIPPED)
+      | \S++\ [.sxX]++\ ++\[\ *[0-9]+%\] | [0-9.]+s\ (?:call|setup|teardown)\s
+      | (?:Compiling|Downloading|Downloaded|Collecting|Uploading|Requirement\ already)\b
+      | Cache\ (?:hits|misses|timeouts|read|write|errors) | Compile\ requests
+      | Compilation\ failures | Non-cacheable | Failed\ distributed\ comp | =+\ (?:sccache|If\ your\ build\ fails)
+      | Failed\ to\ (?:parse\ and\ )?upload | Tip:\ You\ can\ keep | If\ running\ on\ CI
+      | info\ Visit | npm\ (?:error|ERR!)\ A\ complete\ log | Node\ [0-9]+\ is\ being\ deprecated
+      | \(node:[0-9]+\) | Cleaning\ up\ orphan | Post\ job\ cleanup""",
+    re.VERBOSE,
+)
+_ANNOUNCED = re.compile(
+    r"\W{0,3}(?:\S+: )?(?:error|fatal|fail(?:ed|ure)?)\b|[✖✗✘×❌]", re.IGNORECASE
+)
+_ALARMING = re.compile(
+    r"(?<![\w/.-])(?<!\b0 )(?<!no )(?:errors?|fail(?:s|ed|ing|ures?)?|fatal|panic|exception|denied"
+    r"|not found|no such|cannot|can't|could ?n[o']t|unable to|invalid|missing|timed out|refused"
+    r"|mismatch|unexpected|forbidden|unauthorized|out of (?:date|sync)|not up.to.date"
+    r"|please run|must|vulnerabilit\w+)(?![\w/-])(?![:=] ?0\b)",
+    re.IGNORECASE,
+)
+_WARNING = re.compile(r"\W*(?:npm )?warn|\S+ \w*Warning: ", re.IGNORECASE)
+
+
+def last_lines(output: Output) -> list[int]:
+    """What the step said last, from the end backwards."""
+    step = output.step
+    end = step.errors[-1] - step.start if step.errors else len(output) - 1
+    return [i for i in range(end, max(end - _REACH, -1), -1) if not NOISE.match(output[i])]
+
+
+def is_alarming(line: str) -> bool:
+    return bool(_ANNOUNCED.match(line) or _ALARMING.search(line)) and not _WARNING.match(line)
+
+
+def is_announced(output: Output, index: int) -> bool:
+    """Whether the line calls itself an error."""
+    return output.lines[index].startswith(ERROR) or bool(_ANNOUNCED.match(output[index]))
+
+
+def guess(output: Output) -> Finding | None:
+    """The line likeliest to say why the step failed."""
+    last = last_lines(output)
+    said = [index for index in last if not is_boilerplate(output[index])]
+    near = said[:40]
+    marked = [index for index in said if output.lines[index].startswith(ERROR)]
+    announced = [index for index in near if _ANNOUNCED.match(output[index])]
+    alarming = [index for index in near if is_alarming(output[index])]
+    candidates = marked[::-1] or announced or alarming
+    # Of adjoining complaints, the first is the cause of the others.
+    while candidates and not marked and candidates[0] - 1 in alarming:
+        candidates = [candidates[0] - 1]
+    if output.step.errors:
+        candidates += said[:1] or last[-1:]
+    else:
+        candidates += [i for i in last if is_alarming(output[i]) or is_boilerplate(output[i])]
+    if not candidates:
+        return None
+    index, headline = candidates[0], output[candidates[0]]
+    if headline.endswith(":") and (rest := [each for each in said if each > index]):
+        headline = f"{headline} {output[rest[-1]]}"
+    return Finding(index, headline, Rank.HINT, output.block(index - 10, index + 10), generic=True)

@@ -1,0 +1,62 @@
+"""Installers, Docker, Git, downloads and the shell."""
+
+from collections.abc import Iterator
+
+from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, summary
+
+
+def _error(clue: str, pattern: str, after: int = 3, reason: str | None = None) -> Rule:
+    return Rule(Rank.ERROR, clue, pattern, before=4, after=after, reason=reason)
+
+
+def error_chains(output: Output) -> Iterator[Finding]:
+    """Cargo, uv and other Rust programs list an error's causes under it, the deepest last."""
+    for match, block in output.sections("error", r"error: (?!test failed|doctest failed)", 20):
+        links = [index for index in block if output[index].startswith("Caused by:")]
+        if links and links[0] <= block.start + 2:
+            deepest = output[links[-1]].removeprefix("Caused by:") or output[links[-1] + 1]
+            yield Finding(block.start, f"{match.string} - {deepest}", Rank.ERROR, block)
+
+
+READERS: list[Reader] = [
+    Rule(Rank.FATAL, "ERROR", r"ERROR: (?:Could not find a version|Cannot install) ", after=8),
+    _error(
+        "ERROR", r"ERROR: (?:No matching distribution|Could not install|Package '|THESE PACK|HTTP)"
+    ),
+    Rule(Rank.WRAPPER, "ERROR", r"ERROR: Failed building wheel for "),
+    _error("× ", r"× (?:No solution found|Failed to)", after=10, reason="[╰├]─▶"),  # uv
+    error_chains,
+    _error(
+        "error",
+        r"error: (?:[Ff]ailed to (?!build one|push)|could not apply |pathspec |RPC failed)",
+        6,
+    ),
+    _error(
+        "npm ",
+        r"npm (?:ERR!|error) code (?!ELIFECYCLE|[0-9])",
+        after=12,
+        reason=r"npm \S+ (?!errno|syscall|path)\S",
+    ),
+    _error("ERR_PNPM_", r"\W*ERR_PNPM_(?!RECURSIVE)"),
+    _error("error", r"error (?:Your lockfile needs|An unexpected error|Couldn't find)"),
+    _error("YN0028", r".*YN0028: The lockfile"),
+    _error("E: ", r"E: (?:Unable to|Failed to|Package |Could not|The repository)"),
+    _error("Error", r"(?:docker: )?Error response from daemon: "),
+    _error("manifest", r"(?:manifest unknown|no such manifest|manifest for \S+ not found)"),
+    _error("toomanyrequests", ""),
+    _error("ERROR", r".{0,40}?ERROR: failed to (?:build: failed to )?solve: (?!process )"),
+    Rule(
+        Rank.WRAPPER, "ERROR", r"ERROR: failed to (?:build: failed to )?solve: process ", before=22
+    ),
+    _error("curl: (", r"(?:[0-9.]+ )?curl: \([0-9]+\) "),
+    _error("wget: ", r"(?:[0-9.]+ )?wget: "),
+    _error("(HTTP ", r"gh: .*\(HTTP [0-9]{3}\)"),
+    _error("An error occurred (", r"(?:fatal error: )?An error occurred \(\w+\) when"),
+    _error("fatal: ", r"fatal: (?!not a git|No names found|no tag exactly)"),
+    Rule(Rank.FATAL, "CONFLICT (", r"CONFLICT \(", before=2, after=4),
+    _error(": command not found", r"(?!\+)"),
+    _error(
+        ": line ", r"\S+: line [0-9]+: .*(?:No such file|Permission denied|unbound var|syntax err)"
+    ),
+    summary("ERR_PNPM_", r"\W*ERR_PNPM_RECURSIVE"),
+]

@@ -1,0 +1,74 @@
+"""GitHub's runner, and the machine and network under it."""
+
+import re
+from collections.abc import Iterator
+
+from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule
+from stackviz.formats.logs.results import Kind
+
+_FULL_DISK = r"no space left on device|not enough space on the disk|disk quota exceeded|\benospc\b"
+FULL_DISK = re.compile(_FULL_DISK, re.IGNORECASE)
+# Judged only on the error that ended a job: a failing test may well print these too.
+INFRASTRUCTURE = re.compile(
+    rf"{_FULL_DISK}|could not assume role|(?:unable to locate|could not load|no basic auth) cred"
+    r"|is not authorized to perform|security token .{0,40}(?:expired|invalid)|toomanyrequests"
+    r"|rate limit exceeded|pull rate limit|too many requests|bad gateway|service unavailable"
+    r"|gateway time-?out|returned error: 5[0-9][0-9]|temporary failure (?:in name|resolving)"
+    r"|tls handshake timeout|\beai_again\b|failed to download (?:action|archive)"
+    r"|failed to lookup address",
+    re.IGNORECASE,
+)
+_NEEDS = re.compile(
+    r"alls-green|\bneeds\.|\bneeds_\w+|\"result\": ?\"|(?:==?|!=) ?[\"']?(?:success|failure)\b"
+    r"|(?:required|dependent|needed|upstream|previous|some|more) (?:\w+ )?jobs? .{0,20}fail",
+    re.IGNORECASE,
+)
+
+
+def is_collector(output: Output) -> bool:
+    """Whether the job ran nothing, and only looked at the results of the jobs that it needs."""
+    log, step = output.log, output.step
+    others = [each for each in log.steps if each.is_script and each.start < step.start]
+    if others or not step.command or len(output) > 200:
+        return False
+    script = [line.strip() for line in log.script(step) if line.strip()]
+    only_exits = script == ["exit 1"] and log.steps[1] is step
+    return only_exits or any(map(_NEEDS.search, script))
+
+
+def earlier_attempts(output: Output) -> Iterator[range]:
+    """What the `retry` action ran before its last attempt."""
+    if attempts := output.find("##[warning]Attempt ", r"\S+ [0-9]+ failed"):
+        yield range(attempts[-1][0])
+
+
+def full_disk(output: Output) -> Iterator[Finding]:
+    for clue in ("o space left on device", "enough space on the disk", "isk quota exceeded"):
+        for index, match in output.find(clue, r"(?!.*(?i:warning))"):
+            block = output.block(index - 5, index + 3)
+            yield Finding(index, match.string, Rank.FATAL, block, Kind.INFRASTRUCTURE)
+
+
+def _stopped(kind: Kind, clue: str, pattern: str) -> Rule:
+    return Rule(Rank.STOPPED, clue, pattern, before=15, kind=kind, generic=True)
+
+
+def _lost(clue: str, pattern: str) -> Rule:
+    return Rule(Rank.FATAL, clue, pattern, before=5, kind=Kind.INFRASTRUCTURE)
+
+
+READERS: list[Reader] = [
+    full_disk,
+    _lost("runner", r"The runner has received a shutdown signal"),
+    _lost("runner", r"The (?:self-hosted |hosted )?runner\b.{0,200} lost communication"),
+    _lost("runner", r"The job was not (?:acquired by|started because)"),
+    _lost("Runner", r"The job was not acquired by"),
+    _lost("Failed to ", r"Failed to (?:download archive|resolve action download|initialize NVML)"),
+    _lost("NVIDIA-SMI has failed", "NVIDIA-SMI"),
+    _stopped(Kind.SUPERSEDED, "Canceling since", r"Canceling since a higher priority"),
+    _stopped(Kind.FAIL_FAST, "was cancel", r"The (?:job|strategy \w+) was cancell?ed because"),
+    _stopped(Kind.TIMEOUT, "timed out", r"The (?:action|operation)\b.{0,200} timed out"),
+    _stopped(Kind.TIMEOUT, "exceeded the max", r"The job\b.{0,200} exceeded the maximum"),
+    _stopped(Kind.TIMEOUT, "Timeout of ", r"Final attempt failed\. Timeout of "),
+    _stopped(Kind.CANCELLED, "was cancel", r"(?:The operation|The run|A task) was cancell?ed"),
+]

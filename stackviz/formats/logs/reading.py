@@ -1,0 +1,162 @@
+"""What readers are made of: a step's output, the findings in it, and rules that give findings."""
+
+import re
+import shlex
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+from itertools import accumulate
+
+from stackviz.formats.logs.results import Kind
+from stackviz.formats.logs.steps import Log, Step
+
+# What the runner, BuildKit, torchrun, Compose, Turborepo and pnpm put before a tool's own line.
+_RELAYED = re.compile(
+    r"(?:##\[error\]|#[0-9]++ [0-9]++\.[0-9]++ |\[rank[0-9]++\]: ?|[\w.-]+[-_][0-9] ++\| "
+    r"|[@\w/.-]++[: ](?:build|test|lint|typecheck|check)(?::[\w-]++)?: |\s++)*+"
+)
+
+
+class Rank(IntEnum):
+    """How well a finding explains a failure. Those of the highest rank are the job's causes."""
+
+    SUMMARY = 0  # shown, but never a cause
+    HINT = 1  # an error that was survived, or a line that only sounds alarming
+    WRAPPER = 2  # says what failed, but not why
+    STOPPED = 3  # the job was cancelled or ran out of time
+    ERROR = 4  # of several, the last ended the step; earlier ones may have been caught
+    FATAL = 5  # of several, the first counts, and the rest follow from it
+    DIAGNOSTIC = 6  # from a compiler or a linter: each file is a cause
+    TEST = 7  # each test is a cause
+    DECISIVE = 8  # whatever else failed, it failed because of this
+
+
+@dataclass
+class Finding:
+    line: int
+    headline: str
+    rank: Rank
+    block: range = range(0)  # the lines that belong to it
+    kind: Kind = Kind.ERROR
+    generic: bool = False
+    test: str | None = None
+    file: str | None = None
+    message: str | None = None  # the error without its place
+    command: str | None = None  # runs it again
+    related: list[int] = field(default_factory=list)  # lines to show from outside the block
+
+
+class Output:
+    """What one step printed. Lines are numbered from the step's start."""
+
+    def __init__(self, log: Log, step: Step) -> None:
+        self.log, self.step = log, step
+        self.lines = log.lines[step.start : step.end]
+        for header in step.headers:
+            self.lines[header.start - step.start : header.stop - step.start] = [""] * len(header)
+        self._text = "\n".join(self.lines)
+        self._holding: dict[str, list[tuple[int, str]]] = {}
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, index: int) -> str:
+        """A line as its tool wrote it, without indentation. Empty beyond either end."""
+        if not 0 <= index < len(self.lines):
+            return ""
+        return _RELAYED.sub("", self.lines[index], 1).rstrip()
+
+    def find(self, clue: str, pattern: str) -> list[tuple[int, re.Match[str]]]:
+        """The lines that hold `clue` and whose start matches `pattern`.
+
+        Looking for the plain text first is what makes a hundred patterns affordable.
+        """
+        if clue not in self._holding:
+            self._holding[clue] = [(index, self[index]) for index in self._lines_with(clue)]
+        if not self._holding[clue]:
+            return []
+        match = re.compile(pattern).match
+        return [(index, found) for index, line in self._holding[clue] if (found := match(line))]
+
+    def first(self, pattern: str, among: Iterable[int]) -> tuple[int, re.Match[str]] | None:
+        match = re.compile(pattern).match
+        return next(((index, found) for index in among if (found := match(self[index]))), None)
+
+    def block(self, start: int, limit: int, until: str | None = None) -> range:
+        """From `start` up to `limit`, or to the next line that matches `until`."""
+        lines = range(max(start, 0), min(limit, len(self)))
+        end = self.first(until, lines[1:]) if until else None
+        return range(lines.start, end[0]) if end else lines
+
+    def sections(
+        self, clue: str, pattern: str, length: int, until: str | None = None
+    ) -> Iterator[tuple[re.Match[str], range]]:
+        """Each matching line, with the block that it opens."""
+        found = self.find(clue, pattern)
+        limits = [*(index for index, _ in found[1:]), len(self)]
+        for (index, match), limit in zip(found, limits, strict=False):
+            yield match, self.block(index, min(limit, index + length + 1), until)
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return list(accumulate(len(line) + 1 for line in self.lines))
+
+    def _lines_with(self, clue: str) -> Iterator[int]:
+        position = self._text.find(clue)
+        while position >= 0:
+            index = bisect_right(self._ends, position)
+            yield index
+            position = self._text.find(clue, self._ends[index])
+
+
+Reader = Callable[[Output], Iterable[Finding]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A reader for an error that one line announces.
+
+    The pattern may name the groups `test`, `file`, `message` and `headline` (else the whole line).
+    """
+
+    rank: Rank
+    clue: str  # plain text that every matching line holds
+    pattern: str
+    before: int = 0  # how many lines around it belong to it
+    after: int = 0
+    until: str | None = None  # a line that ends the block early
+    reason: str | None = None  # the first such line of the block is added to the headline
+    command: str | None = None  # a template for the pattern's groups
+    kind: Kind = Kind.ERROR
+    generic: bool = False
+
+    def __call__(self, output: Output) -> Iterator[Finding]:
+        for match, block in output.sections(self.clue, self.pattern, self.after, self.until):
+            groups = match.groupdict()
+            headline = groups.get("headline") or match.string
+            reason = output.first(self.reason, block[1:]) if self.reason else None
+            yield Finding(
+                block.start,
+                f"{headline} - {reason[1].string}" if reason else headline,
+                self.rank,
+                range(max(block.start - self.before, 0), block.stop),
+                self.kind,
+                self.generic,
+                test=groups.get("test"),
+                file=groups.get("file"),
+                message=groups.get("message"),
+                command=command(self.command, **groups) if self.command else None,
+            )
+
+
+def command(template: str, **values: str | None) -> str | None:
+    """A shell command in which text from the log can only be an argument, and never an option."""
+    if any(value and value.startswith("-") for name, value in values.items() if name in template):
+        return None
+    return template.format(**{name: shlex.quote(value or "") for name, value in values.items()})
+
+
+def summary(clue: str, pattern: str, after: int = 0) -> Rule:
+    return Rule(Rank.SUMMARY, clue, pattern, after=after)
