@@ -31,6 +31,7 @@ class RepositorySync(models.Model):
     watermark = models.DateTimeField(null=True)  # the newest change that a poll has seen
     began_at = models.DateTimeField(null=True)  # the first poll's watermark
     trunk_tip = models.CharField(max_length=64, default="")
+    last_issue_change = models.CharField(max_length=40, default="")
 
     scan_at = models.DateTimeField(null=True)  # null: at once
     scan_began_at = models.DateTimeField(null=True)  # null between scans
@@ -43,6 +44,7 @@ class RepositorySync(models.Model):
     closed_days = models.IntegerField(default=0)
     closed_cursor = models.TextField(null=True)
 
+    missing = models.TextField(default="")  # one line on the parts that GitHub refuses
     limits_json = models.TextField(default="{}")  # batch sizes and refusals: see `Limits`
 
 
@@ -62,8 +64,7 @@ class PullSync(models.Model):
     open = models.BooleanField(default=False)
     updated_at = models.DateTimeField(null=True)
     head_sha = models.CharField(max_length=64, default="")
-    edited_at = models.DateTimeField(null=True)  # of the first comments, where the bots' are
-    conflicting = models.BooleanField(default=False)
+    watched = models.JSONField(default=dict)  # a checksum for each part with a `watch`
     check_counts = models.TextField(default="")  # GitHub's count of checks by state
     running = models.BooleanField(default=False)
     failing = models.BooleanField(default=False)

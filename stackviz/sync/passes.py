@@ -14,7 +14,7 @@ from stackviz.sources.github.errors import GitHubError, RateLimited
 from stackviz.stacks.models import Repository
 from stackviz.sync import steps
 from stackviz.sync.lock import turn
-from stackviz.sync.models import RepositorySync, ServerToken
+from stackviz.sync.models import DueStep, RepositorySync, ServerToken
 from stackviz.sync.session import Session
 
 logger = logging.getLogger(__name__)
@@ -89,7 +89,10 @@ def _step(session: Session) -> bool:
 
 def _schedule_full_read(session: Session) -> None:
     """Have every open PR listed and its summary taken, and those read longest ago read again."""
-    session.state.refresh_from_db()
+    session.reload()
+    session.limits.retry(early=True)
+    session.save_limits()
+    DueStep.objects.filter(repository=session.repository).update(due_at=session.began_at)
     session.update(scan_at=None, scan_began_at=None)
     open_rows = session.rows.filter(open=True)
     open_rows.update(summary_at=session.began_at)

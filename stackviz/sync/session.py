@@ -4,14 +4,18 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from stackviz.snapshot import Checks, PullSnapshot
+from stackviz.sources.github import refusals
 from stackviz.sources.github.client import Client
+from stackviz.sources.github.limits import Limits
 from stackviz.sources.github.remote import Remote
 from stackviz.stacks import store
+from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import Repository
 from stackviz.sync.models import PullSync, RepositorySync
 from stackviz.sync.requests import request_pulls
@@ -31,12 +35,13 @@ class Session:
     state: RepositorySync
     complete: bool = False  # `stackviz sync`, which leaves nothing for later
     began_at: datetime = field(default_factory=timezone.now)
+    limits: Limits = field(default_factory=Limits)
     trunk_checks: dict[str, Checks | None] = field(default_factory=dict)  # by commit
     excerpts: dict[int, str] = field(default_factory=dict)  # by job
 
     @property
     def remote(self) -> Remote:
-        return Remote(self.client, self.repository.name)
+        return Remote(self.client, self.repository.name, self.limits)
 
     @property
     def rows(self) -> QuerySet[PullSync]:
@@ -51,6 +56,15 @@ class Session:
         """Counted from the last activity, so that a dormant repository has a history too."""
         now = timezone.now()
         return min(self.state.began_at or now, now) - timedelta(days=settings.HISTORY_DAYS)
+
+    def reload(self) -> None:
+        self.repository.refresh_from_db()
+        self.state.refresh_from_db()
+        self.limits = msgspec.json.decode(self.state.limits_json, type=Limits)
+
+    def save_limits(self) -> None:
+        if (text := to_json(self.limits)) != self.state.limits_json:
+            self.update(limits_json=text, missing=refusals.describe(self.limits))
 
     def update(self, **fields: Any) -> None:
         """Change only these fields of the state: web requests write others."""
@@ -68,6 +82,11 @@ class Session:
             if group:
                 changed |= store.save_pulls(self.repository, group, quiet=silently)
         return changed
+
+    def save_extras(self, snapshots: list[PullSnapshot]) -> set[int]:
+        """Store more about PRs that were read before. It is news only if they have been."""
+        quiet = self.rows.filter(number__in=[s.number for s in snapshots], quiet=True)
+        return self.save(snapshots, set(quiet.values_list("number", flat=True)))
 
     def request_unseen(self, named: QuerySet[Any], column: str, priority: int) -> None:
         """Fetch the PRs whose numbers are in this column, unless that was asked for before."""

@@ -12,10 +12,10 @@ from stackviz.stacks import repositories
 from stackviz.stacks.rebuild import rebuild_due
 from stackviz.sync.changes import polling, scanning, summaries
 from stackviz.sync.ci import evidence, wanted
-from stackviz.sync.history import closed, trunk
+from stackviz.sync.history import closed, old_lands, trunk
 from stackviz.sync.models import Priority, ServerToken
 from stackviz.sync.pulls import details
-from stackviz.sync.repository import aliases
+from stackviz.sync.repository import aliases, facts, refused, teams
 from stackviz.sync.repository.naming import Duplicate
 from stackviz.sync.session import Session, polls
 
@@ -30,22 +30,30 @@ def _finish_loading(session: Session) -> bool:
     return True
 
 
-# Each says whether it had anything to do.
-_WORK: list[Callable[[Session], bool]] = [
+# The most urgent first. Each does a little work, and says whether it had any.
+STEPS: list[Callable[[Session], bool]] = [
+    facts.read,
     partial(details.fetch_due, lowest=Priority.OWN),
     partial(wanted.fetch_due, only=_URGENT),
     summaries.fetch_due,
-    partial(evidence.fetch_due, only=Q(quiet=False)),
+    teams.read,
+    refused.try_again,
+    refused.fill_gap,
     scanning.begin,
     scanning.read_page,
     aliases.resolve_alias,
     partial(details.fetch_due, lowest=Priority.NAMED),
     partial(wanted.fetch_due, only=Q()),
     _finish_loading,
-    partial(evidence.fetch_due, only=Q(open=True)),
     trunk.backfill_commits,
     closed.backfill_closed,
     partial(details.fetch_due, lowest=Priority.HISTORY),
+    old_lands.find,
+]
+
+# Slow REST requests, such as for logs. The worker runs these beside the others.
+DOWNLOAD_STEPS: list[Callable[[Session], bool]] = [
+    partial(evidence.fetch_due, only=Q(quiet=False)),
     partial(evidence.fetch_due, only=Q()),
 ]
 
@@ -56,17 +64,17 @@ def advance(session: Session) -> bool:
     Needs the turn (see `lock`). A failure is recorded for the pages, and raised.
     """
     state = session.state
-    session.repository.refresh_from_db()
-    state.refresh_from_db()
+    session.reload()
     try:
         if polled := polling.is_due(session):
             polling.poll(session)
-        worked = any(work(session) for work in _WORK)
+        worked = any(work(session) for work in STEPS + DOWNLOAD_STEPS)
     except GitHubError as error:
         record_failure(session, error)
         raise
     finally:
         _record_points(session)
+        session.save_limits()
     if polled or worked or state.failures:
         session.update(stepped_at=timezone.now(), failures=0, retry_at=None)
         _publish(session)

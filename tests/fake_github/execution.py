@@ -1,21 +1,42 @@
 """Running a query, and pricing it by GitHub's formula."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import graphql
 from graphql import FieldNode, FragmentDefinitionNode, FragmentSpreadNode
 
+from tests.fake_github import subjects
 from tests.fake_github.graph import root
+from tests.fake_github.refusals import location
 
-SCHEMA = graphql.build_schema(Path(__file__).with_name("schema.graphql").read_text())
+
+def _build_schema():
+    texts = [Path(__file__).with_name("schema.graphql").read_text(), *subjects.each("SCHEMA")]
+    schema = graphql.build_schema("\n".join(texts))
+    for fields in subjects.each("FIELDS"):
+        for name, resolve in fields.items():
+            type_name, field_name = name.split(".")
+            schema.type_map[type_name].fields[field_name].resolve = partial(_extended, resolve)
+    return schema
+
+
+def _extended(resolve, source, info, **arguments):
+    """What `resolve` returns may be a function of the arguments, as `connection()` is."""
+    if error := info.context and info.context(info):
+        return error
+    value = resolve(source.get("graph"), source, **arguments)
+    return value(info, **arguments) if callable(value) else value
+
+
+SCHEMA = _build_schema()
 # GitHub's own Int does not stop at 32 bits in answers.
 graphql.GraphQLInt.serialize = graphql.GraphQLInt.coerce_output_value = int
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def parse(query):
-    document = graphql.parse(query, no_location=True)
+    document = graphql.parse(query)
     errors = graphql.validate(SCHEMA, document)
     assert not errors, errors
     return document
@@ -54,6 +75,7 @@ def execute(github, document, variables, spoil=None):
         SCHEMA,
         document,
         root(github),
+        context_value=spoil,
         variable_values=variables,
         field_resolver=resolve if spoil else None,
     )
@@ -62,5 +84,6 @@ def execute(github, document, variables, spoil=None):
         if not isinstance(error.original_error, graphql.GraphQLError):
             raise error  # a bug in the fake
         entry = {"message": error.message, "path": error.path, **error.extensions}
+        entry["locations"] = [location(node) for node in error.nodes]
         reply.setdefault("errors", []).append(entry)
     return reply

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 from datetime import datetime
+from functools import partial
 
 from graphql import GraphQLError
 
@@ -63,6 +64,7 @@ def root(github):
 
     own = connection(lambda **filters: authored(github.viewer, github.repos))
     return {
+        "graph": Graph(github, None),
         "repository": repository,
         "viewer": {"login": github.viewer, "pullRequests": own},
         "search": search,
@@ -78,6 +80,7 @@ class Graph:
     def repository(self):
         repo = self.repo
         return {
+            "graph": self,
             "databaseId": repo.id,
             "nameWithOwner": repo.name,
             "isPrivate": repo.private,
@@ -88,12 +91,18 @@ class Graph:
             ),
             "object": self.object,
             "issues": connection(
-                lambda labels, **_: [i for i in repo.issues if set(labels) & set(i["labels"])],
+                self.issues,
                 lambda i: i | {"labels": connection(i["labels"], lambda name: {"name": name})},
             ),
             "pullRequest": self.pull_request,
             "pullRequests": self.pull_requests,
         }
+
+    def issues(self, labels=None, **filters):
+        """The last changed first."""
+        dated = [{"updatedAt": "2023-01-01T00:00:00Z"} | issue for issue in self.repo.issues]
+        found = [issue for issue in dated if not labels or set(labels) & set(issue["labels"])]
+        return sorted(found, key=lambda issue: issue["updatedAt"], reverse=True)
 
     def pull_request(self, info, number):
         if number not in self.repo.pulls:
@@ -120,6 +129,7 @@ class Graph:
         return {
             "baseRefOid": base or "0" * 40,
             **pull,
+            "graph": self,
             "__typename": "PullRequest",
             "author": user(pull["author"]),
             "mergedBy": user(pull.get("mergedBy")),
@@ -133,7 +143,7 @@ class Graph:
             "reviewRequests": connection(
                 pull["reviewRequests"], lambda person: {"requestedReviewer": user(person)}
             ),
-            "timelineItems": connection(pull["timeline"], self.event),
+            "timelineItems": connection(partial(timeline, pull), self.event),
             "statusCheckRollup": lambda info: self.rollup(pull["statusCheckRollup"]),
         }
 
@@ -178,6 +188,7 @@ class Graph:
             "workflow": {"id": workflow, "name": workflow},
         }
         return {
+            "graph": self,
             "databaseId": ids and ids[2] and int(ids[2]),
             **check,
             "conclusion": check["conclusion"] or None,
@@ -203,7 +214,7 @@ class Graph:
             ahead = itertools.takewhile(lambda oid: oid not in behind, self.repo.history(head))
             return {"aheadBy": len(list(ahead)), "headTarget": self.commit(head)}
 
-        return {"name": name, "target": self.commit(tip), "compare": compare}
+        return {"graph": self, "name": name, "target": self.commit(tip), "compare": compare}
 
     def commit(self, oid):
         if not (commit := self.repo.commits.get(oid)):
@@ -220,6 +231,7 @@ class Graph:
                     yield older
 
         return commit | {
+            "graph": self,
             "__typename": "Commit",
             "oid": oid,
             "tree": {"oid": commit["tree"]},
@@ -227,6 +239,11 @@ class Graph:
             "history": connection(history, self.commit),
             "statusCheckRollup": lambda info: self.rollup(self.repo.commit_checks.get(oid)),
         }
+
+
+def timeline(pull, itemTypes=None):
+    kinds = {name.title().replace("_", "") for name in itemTypes or []}
+    return [event for event in pull["timeline"] if not kinds or event["__typename"] in kinds]
 
 
 def remark(item):

@@ -5,6 +5,7 @@ import itertools
 from copy import deepcopy
 from datetime import UTC, datetime, timedelta
 
+from tests.fake_github import subjects
 from tests.fake_github.snapshots import stamp, store_commits, store_pull
 
 UNDATED = "2023-01-01T00:00:00Z"
@@ -44,10 +45,11 @@ class FakeRepository:
         self.commit_checks = {}  # by oid, for commits that are no PR's head
         self.files = {}  # path: text
         self.issues = []  # open ones: {"title", "url", "labels": [name]}
-        self.annotations, self.logs = {}, {}  # by job id
         self.clock = None  # a datetime that stands in for the present
         self._last = datetime.fromtimestamp(0, UTC)
         self.commit("Initial commit", at="2015-01-01T00:00:00Z")
+        for prepare in subjects.each("prepare"):
+            prepare(self)
 
     def tick(self):
         """The present, and always a second later than last time."""
@@ -90,6 +92,8 @@ class FakeRepository:
         store_commits(self, commits)
         for snapshot in pulls:
             store_pull(self, snapshot)
+            for store in subjects.each("store_snapshot"):
+                store(self, snapshot)
 
     def open(self, number, **fields):
         now = self.tick()

@@ -7,38 +7,16 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass, field
-from email.message import Message
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from tests.fake_github import execution
+from tests.fake_github import execution, refusals, subjects
 from tests.fake_github.graph import refusal
+from tests.fake_github.messages import Reply, Request
 from tests.fake_github.repository import FakeRepository
 
 FAULTS = ["502", "500", "timeout", "drop", "primary", "secondary", "partial", "too_big", "no_data"]
-
-
-@dataclass
-class Request:
-    method: str
-    path: str
-    query: dict
-    headers: Message
-    body: bytes
-    operation: str = ""  # a GraphQL query's name
-    points: int = 0
-
-    @property
-    def token(self):
-        return self.headers.get("Authorization", "").partition(" ")[2]
-
-
-@dataclass
-class Reply:
-    body: object = b""  # bytes, or anything for JSON
-    status: int = 200
-    headers: dict = field(default_factory=dict)
 
 
 class FakeGitHub:
@@ -52,14 +30,14 @@ class FakeGitHub:
         self.max_nodes = 500_000  # a bigger query gets a 502
         self.may_read_checks = True
         self.broken_fields = set()  # these always fail
+        self.refused = {}  # the name of a query, fragment or field: one of refusals.WAYS
         self.timeout_seconds = 0.5
         self.lock = threading.RLock()  # hold it to make several changes at once
         self._routes, self._memos, self._random = [], {}, random.Random(1)
         self.route("POST", r"(?:/api)?/graphql", self._graphql, token=True)
-        self.route(
-            "GET", r"/repos/(.+)/check-runs/(\d+)/annotations", self._annotations, token=True
-        )
-        self.route("GET", r"/repos/(.+)/actions/jobs/(\d+)/logs", self._log_address, token=True)
+        for routes in subjects.each("ROUTES"):
+            for (method, pattern), handler in routes.items():
+                self.route(method, pattern, partial(handler, self), token=True)
         self.route("GET", r"/repositories/(\d+)", self._by_id, token=True)
         self.route("GET", r"/storage/(.+)/(\d+)", self._log)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -157,25 +135,23 @@ class FakeGitHub:
         if self._fault == "no_data":
             error = {"message": "Something went wrong while executing your query."}
             return Reply({"data": None, "errors": [error]}, 200, headers)
-        spoil = self._spoil if self._fault or self.broken_fields else None
+        refused = refusals.refused_fields(document, self.refused)
+        if reply := refusals.of_the_whole_query(refused, headers):
+            return reply
+        spoil = (
+            partial(self._spoil, refused) if self._fault or self.broken_fields or refused else None
+        )
         return Reply(execution.execute(self, document, variables, spoil), 200, headers)
 
-    def _spoil(self, info):
+    def _spoil(self, refused, info):
+        if error := refusals.of_a_field(refused, info):
+            return error
         if info.field_name in self.broken_fields:
             return refusal("INTERNAL", f"{info.field_name} is not available")
         if self._fault and self._random.random() < 0.02:
             kind = "RESOURCE_LIMITS_EXCEEDED" if self._fault == "too_big" else "INTERNAL"
             return refusal(kind, "This part could not be loaded.")
         return None
-
-    def _annotations(self, request, name, job):
-        messages = self.find(name).annotations.get(int(job), [])
-        return [{"annotation_level": "failure", "message": message} for message in messages]
-
-    def _log_address(self, request, name, job):
-        if int(job) not in self.find(name).logs:
-            return Reply({"message": "Gone"}, 410)
-        return Reply(status=302, headers={"Location": f"{self.url}/storage/{name}/{job}?sig=x"})
 
     def _log(self, request, name, job):
         start = int(request.headers.get("Range", "0").removeprefix("bytes=").removesuffix("-"))

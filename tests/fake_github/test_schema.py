@@ -6,26 +6,15 @@ from pathlib import Path
 import graphql
 import pytest
 
-from stackviz.sources.github import queries, summaries
+from stackviz.sources.github import batches, reads, summaries
+from stackviz.sources.github.document import Document
+from stackviz.sources.github.reads import Batch, Example, Fragment, Query
 from tests.fake_github.execution import SCHEMA, parse, price
 
-BATCHED = [
-    (queries.DETAILS, queries.pull(1, "...Details")),
-    (queries.SUMMARY, summaries.field(1)),
-    *((queries.MORE, queries.pull(1, queries.pull_list(name, "c"))) for name in queries.LISTS),
-    (queries.FILES, queries.pull_files(1, "c")),
-    (queries.RUNS, queries.pull_runs(1, "c")),
-    (queries.RUNS, queries.commit_runs("0" * 40, None)),
-    (queries.ANCESTRY, queries.pull(1, "baseRefOid")),
-    (queries.ANCESTRY, queries.comparison("main", 'a "quoted\\" } é😀 branch')),
-    (queries.DEEP_ANCESTRY, queries.comparison("main", "gh/ann/1/orig", 100, "c")),
-]
-POLL = queries.poll([summaries.field(1)] * queries.SUMMARY.largest)
+EXAMPLE = Example("a/b", 'a "quoted\\" } ...Core é😀 branch', "0" * 40, 1, "topic", "1" * 40, 2)
 QUERIES = [
-    *(text for text in vars(queries).values() if isinstance(text, str) and text[:6] == "query "),
-    *(queries.batched(batch, [field]) for batch, field in BATCHED),
-    queries.poll([]),
-    POLL,
+    *(Document(query, query.fields).text for query in reads.all_of(Query)),
+    *(Document(b, batches.text(b, [b.example(EXAMPLE)])).text for b in reads.all_of(Batch)),
 ]
 
 
@@ -55,4 +44,12 @@ def test_points_follow_githubs_formula():
         repository { issues(first: 40) { nodes { labels(first: 100) { nodes { name } } } } }
     } } } }"""
     assert price(parse(nested), {}) == (21, 207_050)
-    assert price(parse(POLL), {})[0] == 1
+
+
+def test_a_full_batch_of_summaries_costs_one_point():
+    fields = batches.text(summaries.SUMMARY, [summaries.field(1)] * summaries.SUMMARY.largest)
+    assert price(parse(Document(summaries.SUMMARY, fields).text), {})[0] == 1
+
+
+def test_every_fragment_is_in_an_example():
+    assert [f.name for f in reads.all_of(Fragment) if f"{f} " not in " ".join(QUERIES)] == []

@@ -8,7 +8,7 @@ from django.db.models import F
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync import passes
-from stackviz.sync.models import PullSync, RepositorySync, ServerToken
+from stackviz.sync.models import DueStep, PullSync, RepositorySync, ServerToken
 
 NAME = "example/widgets"
 
@@ -30,12 +30,12 @@ def pull(number, name=NAME):
 
 def sweep_after(seconds):
     """Let this much time pass for whatever is scheduled, and give the worker its turn."""
-    for model in (ServerToken, RepositorySync, PullSync):
+    for model in (ServerToken, RepositorySync, PullSync, DueStep):
         clocks = [
             field.name
             for field in model._meta.fields
             if field.get_internal_type() == "DateTimeField"
-            and field.name not in ("watermark", "began_at", "updated_at", "edited_at")
+            and field.name not in ("watermark", "began_at", "updated_at")
         ]
         model.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in clocks})
     passes.sweep()

@@ -61,7 +61,7 @@ def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
     github.faults.extend([None] * 4 + [lambda: released.wait(30) and "drop"])
     sync()
     released.set()
-    sizes = [r.body.count(b"...Details") for r in github.requests if b"...Details" in r.body]
+    sizes = [r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body]
     assert sizes == [4, 2, 2]
 
 
@@ -70,7 +70,7 @@ def test_batches_shrink_until_they_fit_and_grow_back(github, repo):
     github.max_nodes = 6000  # 11 PRs
     github.faults.extend([None] * 7 + [lambda: setattr(github, "max_nodes", 500_000)])
     sync()
-    sizes = [r.body.count(b"...Details") for r in github.requests if r.operation == "Details"]
+    sizes = [r.body.count(b"...Core") for r in github.requests if r.operation == "Details"]
     assert sizes[:6] == [40, 20, 10, 12, 14, 16]
     assert len(picture()) == 60
 

@@ -70,3 +70,9 @@ def next_cursor(connection: Json | None) -> str | None:
 
 def moment(text: str | None) -> datetime | None:
     return datetime.fromisoformat(text) if text else None
+
+
+def login(node: Json, role: str) -> str | None:
+    """An App's is given without "[bot]", whichever API spells it."""
+    name = dig(node, role, "login")
+    return name and name.removesuffix("[bot]")

@@ -19,15 +19,19 @@ from stackviz import __version__
 from stackviz.formats.text import storable_json
 from stackviz.sources.github import credentials
 from stackviz.sources.github.answer import Answer, Json, dig
+from stackviz.sources.github.document import Document
 from stackviz.sources.github.errors import (
+    Forbidden,
     GitHubError,
     Overloaded,
     RateLimited,
+    Refused,
     Unauthorized,
     Unavailable,
     Unreachable,
     Unreadable,
 )
+from stackviz.sources.github.reads import Query
 
 T = TypeVar("T")
 
@@ -66,7 +70,6 @@ class Client:
         self.requests = 0
         self.allowances: dict[str, Allowance] = {}  # by resource: "graphql", "core"
         self.scopes: str | None = None  # a classic token's, once GitHub has answered
-        self.batch_sizes: dict[str, int] = {}
         self._patience = timedelta(seconds=patience)
         self._on_wait = on_wait
         self._strikes = 0
@@ -85,8 +88,10 @@ class Client:
     def __exit__(self, *error: object) -> None:
         self._http.close()
 
-    def graphql(self, query: str, **variables: Any) -> Answer:
-        return self.persist(lambda: self.graphql_once(query, variables))
+    def graphql(self, query: Query, **variables: Any) -> Answer:
+        """For a query that is about no repository. `Remote` asks the others."""
+        text = Document(query, query.fields).text
+        return self.persist(lambda: self.graphql_once(text, variables))
 
     def rest(self, path: str, **params: Any) -> Any:
         url = settings.GITHUB_API_URL + path
@@ -134,7 +139,7 @@ class Client:
         message = str(dig(answer.errors, 0, "message") or "")
         if answer.too_big or not message or "went wrong" in message or "in time" in message:
             raise Overloaded("GitHub could not finish a query. Try again in a few minutes.")
-        raise GitHubError(f"GitHub refused a query: {self.quote(message)}")
+        raise Refused(f"GitHub refused a query: {self.quote(message)}", answer.errors)
 
     @contextmanager
     def download(self, path: str, start: int = 0) -> Iterator[httpx.Response]:
@@ -227,7 +232,8 @@ class Client:
         if status == 429 or (status == 403 and limited):
             raise self._limited(response, resource, primary=exhausted)
         if resource == "core" and status in (403, 404, 410):
-            raise Unreadable(f"GitHub answered HTTP {status}. Check the token's rights.")
+            kind = Forbidden if status == 403 else Unreadable
+            raise kind(f"GitHub answered HTTP {status}. Check the token's rights.")
         raise GitHubError(
             f"GitHub answered HTTP {status}. "
             "Check GITHUB_API_URL, GITHUB_GRAPHQL_URL and the token's rights."

@@ -1,6 +1,7 @@
 """Why GitHub gave no answer. Each message is one line, and holds no token."""
 
 from datetime import datetime
+from typing import Any
 
 from stackviz.errors import UserError
 
@@ -15,6 +16,18 @@ class Unauthorized(GitHubError):
 
 class Unreadable(GitHubError):
     """The thing does not exist, or this token may not see it. GitHub blurs the two."""
+
+
+class Forbidden(Unreadable):
+    """It exists, and this token may not read it."""
+
+
+class Refused(GitHubError):
+    """GitHub will not run this query, as when it names a field that needs another scope."""
+
+    def __init__(self, message: str, errors: list[dict[str, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.errors = errors or []
 
 
 class Unavailable(GitHubError):

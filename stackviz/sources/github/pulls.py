@@ -1,22 +1,36 @@
-"""A PR's own data: text, comments, reviews, labels, closes and reopens, changed files."""
+"""A PR in full: its core, which is essential, and every `PullPart`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import TypeVar
+from functools import cache
 
 from django.conf import settings
-from django.utils import timezone
+from msgspec.structs import replace
 
-from stackviz.snapshot import Comment, PullSnapshot, Review, StateChange
-from stackviz.sources.github import queries
-from stackviz.sources.github.answer import Json, dig, moment, next_cursor, nodes
-from stackviz.sources.github.remote import Part, Remote, cursor_at, joined
+from stackviz.snapshot import PullSnapshot
+from stackviz.sources.github import batches, queries, reads
+from stackviz.sources.github.answer import Json, dig, login, moment, next_cursor
+from stackviz.sources.github.parts import PagedList, PullPart
+from stackviz.sources.github.reads import Batch, Fragment
+from stackviz.sources.github.remote import Remote
+from stackviz.sources.github.results import Result, cursor_at, joined
 from stackviz.sources.github.summaries import Summary, read_summary
 
-T = TypeVar("T")
-
 _SAME_MOMENT = timedelta(seconds=2)
+
+CORE = Fragment(
+    name="Core",
+    on="PullRequest",
+    fields="""number title body state isDraft createdAt updatedAt closedAt mergedAt author { login }
+      headRefName headRefOid baseRefName isCrossRepository""",
+)
+DETAILS = Batch(name="Details", largest=40, example=lambda example: _field(example.number))
+MORE = Batch(
+    name="More",
+    largest=20,
+    example=lambda example: queries.pull(example.number, PagedList("labels", "name").query()),
+)
 
 
 @dataclass
@@ -27,141 +41,82 @@ class Details:
     just_changed: bool = False  # `updatedAt` counts seconds, so it can hide one more change
 
 
-def fetch_details(remote: Remote, numbers: Iterable[int]) -> dict[int, Details]:
+@cache
+def _parts() -> list[PullPart]:
+    return reads.all_of(PullPart)
+
+
+def _field(number: int) -> str:
+    return queries.pull(number, " ".join(map(str, [CORE, *_parts()])))
+
+
+def fetch_details(remote: Remote, numbers: Iterable[int], now: datetime) -> dict[int, Details]:
     """A PR of which GitHub gave nothing is left out."""
-    now = timezone.now()
-    parts = remote.each(queries.DETAILS, {n: queries.pull(n, "...Details") for n in numbers})
-    _finish_lists(remote, parts)
+    results = batches.each(remote, DETAILS, {number: _field(number) for number in numbers})
+    _finish_lists(remote, results)
     found = {}
-    for number, part in parts.items():
-        if part.value:
-            url = f"{settings.GITHUB_WEB_URL}/{remote.name}/pull/{number}"
-            summary = read_summary(part)
-            recent = (
-                part.at is not None and abs(part.at - summary.listed.updated_at) <= _SAME_MOMENT
-            )
-            found[number] = Details(
-                _snapshot(part.value, url, now), summary, not part.damaged, recent
-            )
-        elif not part.damaged and not part.has_error("FORBIDDEN"):
-            found[number] = Details(
-                PullSnapshot(number=number, observed_at=now, missing=True), None
-            )
+    for number, result in results.items():
+        if result.value:
+            result.value["url"] = f"{settings.GITHUB_WEB_URL}/{remote.name}/pull/{number}"
+            summary = read_summary(result)
+            age = abs(result.at - summary.listed.updated_at) if result.at else None
+            recent = age is not None and age <= _SAME_MOMENT
+            snapshot = _with_parts(_core(result.value, now), result)
+            found[number] = Details(snapshot, summary, not result.damaged, recent)
+        elif not result.damaged and not result.has_error("FORBIDDEN"):
+            missing = PullSnapshot(number=number, observed_at=now, missing=True)
+            found[number] = Details(missing, None)
     return found
 
 
-def _finish_lists(remote: Remote, parts: dict[int, Part]) -> None:
+def _finish_lists(remote: Remote, results: dict[int, Result]) -> None:
     """Add the rest of each list that has more than one page."""
+    lists = {paged.key: (part, paged) for part in _parts() for paged in part.lists}
     cursors = {
         (number, name): after
-        for number, part in parts.items()
-        for name in queries.LISTS
-        if (after := next_cursor(dig(part.value, name)))
+        for number, result in results.items()
+        for name in lists
+        if (after := next_cursor(dig(result.value, name)))
     }
-    rest = remote.each_paged(
-        queries.MORE,
+    rest = batches.each_paged(
+        remote,
+        MORE,
         cursors,
-        lambda key, after: queries.pull(key[0], queries.pull_list(key[1], after or cursors[key])),
+        lambda key, after: queries.pull(key[0], lists[key[1]][1].query(after or cursors[key])),
         lambda key, pages: cursor_at(key[1])(key, pages),
     )
     for (number, name), pages in rest.items():
-        part = parts[number]
-        items = joined([part, *pages], name)
-        dig(part.value, name)["nodes"] = items
-        part.damaged |= items is None
+        result, part = results[number], lists[name][0]
+        items = dig(result.value, name)["nodes"] = joined([result, *pages], name)
+        if items is None or (any(page.damaged for page in pages) and not part.keeps_holes):
+            result.damaged = True
+            result.left_out.add(part)
 
 
-def _snapshot(node: Json, url: str, now: datetime) -> PullSnapshot:
-    head = dig(node, "headRef", "target") or {}
-    current = head.get("oid") == node["headRefOid"]
+def _core(node: Json, now: datetime) -> PullSnapshot:
     return PullSnapshot(
         number=node["number"],
         observed_at=now,
         title=node["title"],
         body=node["body"],
-        author=_login(node, "author"),
+        author=login(node, "author"),
         state=node["state"],
         draft=node["isDraft"],
         created_at=moment(node["createdAt"]),
         updated_at=moment(node["updatedAt"]),
         closed_at=moment(node.get("closedAt")),
         merged_at=moment(node.get("mergedAt")),
-        merged_by=_login(node, "mergedBy"),
-        merge_commit=dig(node, "mergeCommit", "oid"),
         head_ref=node["headRefName"],
         head_sha=node["headRefOid"],
-        pushed_at=moment(head["committedDate"]) if current else None,
         base_ref=node["baseRefName"],
         from_fork=node["isCrossRepository"],
-        # GitHub forgets this whenever the base moves, and then works it out again.
-        mergeable=None if node["mergeable"] == "UNKNOWN" else node["mergeable"],
-        review_decision=node["reviewDecision"] or "" if "reviewDecision" in node else None,
-        labels=_each(node, "labels", lambda label: label["name"]),
-        comments=_each(node, "comments", lambda comment: _comment(comment, url)),
-        reviews=_each(node, "reviews", _review),
-        review_requests=_each(node, "reviewRequests", lambda r: _login(r, "requestedReviewer")),
-        state_changes=_each(node, "timelineItems", _state_change),
     )
 
 
-def _each(node: Json, name: str, read: Callable[[Json], T | None]) -> list[T] | None:
-    """An item whose author failed to load spoils its list: it would pass for a deleted user's."""
-    items = nodes(node.get(name))
-    if items is None or any("body" in item and "author" not in item for item in items):
-        return None
-    return [value for value in map(read, items) if value is not None]
-
-
-def _login(node: Json, role: str) -> str | None:
-    login = dig(node, role, "login")
-    return login and login.removesuffix("[bot]")
-
-
-def _comment(node: Json, pull_url: str) -> Comment:
-    key = node.get("fullDatabaseId")
-    return Comment(
-        author=_login(node, "author"),
-        body=node["body"],
-        id=int(key) if key else None,
-        created_at=moment(node["createdAt"]),
-        updated_at=moment(node["updatedAt"]),
-        association=node["authorAssociation"],
-        url=f"{pull_url}#issuecomment-{key}" if key else None,
-    )
-
-
-def _review(node: Json) -> Review | None:
-    if node["state"] == "PENDING":
-        return None  # the token owner's unsent draft, which nobody else may see
-    return Review(
-        author=_login(node, "author"),
-        state=node["state"],
-        body=node["body"],
-        submitted_at=moment(node.get("submittedAt")),
-        association=node["authorAssociation"],
-    )
-
-
-def _state_change(node: Json) -> StateChange | None:
-    if "createdAt" not in node:
-        return None
-    return StateChange(
-        kind="closed" if node["__typename"] == "ClosedEvent" else "reopened",
-        at=datetime.fromisoformat(node["createdAt"]),
-        actor=_login(node, "actor"),
-        commit=dig(node, "closer", "oid"),
-    )
-
-
-def fetch_files(remote: Remote, heads: dict[int, str]) -> dict[int, list[str]]:
-    """The changed paths of each PR that is still at the given head."""
-    pages = remote.each_paged(queries.FILES, heads, queries.pull_files, cursor_at("files"))
-    return {
-        number: [file["path"] for file in files]
-        for number, parts in pages.items()
-        if (files := joined(parts, "files")) is not None and at_head(parts, heads[number])
-    }
-
-
-def at_head(pages: list[Part], sha: str) -> bool:
-    return all(dig(page.value, "headRefOid") == sha for page in pages)
+def _with_parts(snapshot: PullSnapshot, result: Result) -> PullSnapshot:
+    fields: Json = {}
+    for part in _parts():
+        if part.is_in(result):
+            fields |= part.read(result.value or {})
+    unread = [part.gives for part in _parts() if part.decides_landing and result.lacks(part)]
+    return replace(snapshot, **fields, unread=unread)

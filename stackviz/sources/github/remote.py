@@ -1,166 +1,228 @@
-"""Asking about one repository, in batches that shrink when GitHub struggles and then grow back."""
+"""Asking about one repository, without the optional parts that GitHub refuses."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
-from stackviz.sources.github import queries
-from stackviz.sources.github.answer import Answer, Json, dig, next_cursor, nodes
+from stackviz.sources.github import refusals
+from stackviz.sources.github.answer import Answer, Json, dig, next_cursor
 from stackviz.sources.github.client import Client
-from stackviz.sources.github.errors import Overloaded, Unavailable, Unreadable
-from stackviz.sources.github.queries import Batch
-
-K = TypeVar("K", bound=Hashable)
+from stackviz.sources.github.document import Document
+from stackviz.sources.github.errors import (
+    Forbidden,
+    GitHubError,
+    Overloaded,
+    Refused,
+    Unavailable,
+    Unreadable,
+)
+from stackviz.sources.github.limits import Limits
+from stackviz.sources.github.queries import REPOSITORY
+from stackviz.sources.github.reads import Batch, Endpoint, Query, Read
 
 SLOW_SECONDS = 6  # a timeout, at 10, costs extra points
-_TRIES = 4  # for a part of an answer that came with holes
+TRIES = 4  # for what comes with holes
+
+IDENTITY = Query(name="Identity", fields=f"{REPOSITORY} {{ databaseId nameWithOwner }}")
 
 
 @dataclass
-class Part:
-    """What an answer holds about one of the things that were asked."""
-
-    value: Json | None
-    errors: list[Json]
-    damaged: bool = False
-    at: datetime | None = None
-
-    @classmethod
-    def of(cls, answer: Answer, root: str, index: int) -> "Part":
-        path = root, f"a{index}"
-        damaged = dig(answer.data, root) is None or answer.damaged(*path)
-        return cls(dig(answer.data, *path), answer.errors_under(*path), damaged, answer.at)
-
-    def has_error(self, kind: str) -> bool:
-        return any(error.get("type") == kind for error in self.errors)
+class Reply:
+    answer: Answer
+    document: Document
+    size: int = 0  # how many items were asked for
 
 
 @dataclass
 class Remote:
     client: Client
     name: str
+    limits: Limits = field(default_factory=Limits)
 
-    def size(self, batch: Batch) -> int:
-        return self.client.batch_sizes.get(batch.name, batch.largest)
+    def size(self, read: Batch | Query) -> int:
+        """Batches shrink when GitHub struggles, and then grow back."""
+        return min(self.limits.batch_sizes.get(read.name, read.largest), read.largest)
 
-    def ask(self, query: str, **variables: Any) -> Answer:
-        return self._readable(self.client.graphql(query, **self._names, **variables))
+    def has_dropped(self, read: Read) -> bool:
+        return read.part is not None and read.part.name in self.limits.dropped
 
-    def ask_once(self, query: str) -> Answer:
-        return self._readable(self.client.graphql_once(query, self._names))
+    def ask(self, query: Query, **variables: Any) -> Answer:
+        """Raises `Refused` for an optional query that is dropped: wrap it in `optional()`."""
+        try:
+            reply = self.client.persist(lambda: self.send(query, query.fields, variables))
+        except Overloaded:
+            if query is IDENTITY or not self.drop_slow_parts(query, query.fields, variables):
+                raise
+            return self.ask(query, **variables)
+        self.note_parts(query, reply)
+        return reply.answer
+
+    def page(
+        self,
+        query: Query,
+        *path: str,
+        fields: Callable[[int], str] | None = None,
+        **variables: Any,
+    ) -> tuple[Reply, list[Json], str | None]:
+        """One page of the repository's connection at `path`: the reply, its items, its cursor.
+
+        The query takes the page's `$size`, unless `fields` makes its text for a size.
+        """
+
+        def build(size: int) -> tuple[str, Json]:
+            return (
+                (fields(size), variables) if fields else (query.fields, variables | {"size": size})
+            )
+
+        for _ in range(TRIES):
+            try:
+                reply = self.ask_sized(query, query.largest, build)
+            except Overloaded:
+                if not self.drop_slow_parts(query, *build(1)):
+                    raise
+                reply = self.ask_sized(query, query.largest, build)
+            connection = dig(reply.answer.data, "repository", *path)
+            if not reply.answer.damaged("repository"):
+                break
+        if not fields:
+            self.note_parts(query, reply)
+        if (items := dig(connection, "nodes")) is None or (items and not any(items)):
+            kind = Refused if query.part and reply.answer.errors else Unavailable
+            raise kind("GitHub's answers are incomplete. Try again in a few minutes.")
+        return reply, list(filter(None, items)), next_cursor(connection)
+
+    def rest(self, endpoint: Endpoint, path: str, **params: Any) -> Any:
+        """Raises `Unreadable` for what does not exist, and what the token may not read."""
+        with self.using(endpoint):
+            return self.client.rest(f"/repos/{self.name}{path}", **params)
+
+    @contextmanager
+    def using(self, endpoint: Endpoint) -> Iterator[None]:
+        """Wraps requests that `rest` cannot make, such as a download."""
+        if self.has_dropped(endpoint):
+            raise Forbidden(refusals.describe(self.limits))
+        try:
+            yield
+        except Forbidden:
+            if endpoint.part:
+                self.limits.drop(endpoint.part, "forbidden")
+            raise
+        if endpoint.part:
+            self.limits.worked(endpoint.part)
 
     def ask_sized(
-        self, batch: Batch, wanted: int, build: Callable[[int], tuple[str, Json]]
-    ) -> tuple[Answer, int]:
-        """Ask for up to `wanted` items. Returns the answer, and how many were asked for."""
+        self,
+        read: Batch | Query,
+        wanted: int,
+        build: Callable[[int], tuple[str, Json]],
+        without: Collection[Read] = (),
+    ) -> Reply:
+        """Ask for up to `wanted` items. `build` gives the fields and variables for a size."""
 
-        def attempt() -> tuple[Answer, int]:
-            size = min(wanted, self.size(batch))
-            query, variables = build(size)
+        def attempt() -> Reply:
+            size = min(wanted, self.size(read))
             began = time.monotonic()
             try:
-                answer = self.client.graphql_once(query, self._names | variables)
+                reply = self.send(read, *build(size), without)
             except Overloaded:
-                self._resize(batch, size // 2)
+                self._resize(read, size // 2)
                 raise
-            if answer.too_big or time.monotonic() - began > SLOW_SECONDS:
-                self._resize(batch, size // 2)
+            if reply.answer.too_big or time.monotonic() - began > SLOW_SECONDS:
+                self._resize(read, size // 2)
             else:
-                self._resize(batch, self.size(batch) + 1 + self.size(batch) // 8)
-            return self._readable(answer), size
+                self._resize(read, self.size(read) + 1 + self.size(read) // 8)
+            reply.size = size
+            return reply
 
         return self.client.persist(attempt)
 
-    def page(
-        self, batch: Batch, build: Callable[[int], tuple[str, Json]], *path: str
-    ) -> tuple[Answer, list[Json], str | None]:
-        """One page of the repository's connection at `path`: the answer, its items, its cursor."""
-        for _ in range(_TRIES):
-            answer, _size = self.ask_sized(batch, batch.largest, build)
-            connection = dig(answer.data, "repository", *path)
-            if nodes(connection) is not None and not answer.damaged("repository"):
-                break
-        if (items := dig(connection, "nodes")) is None or (items and not any(items)):
-            raise Unavailable("GitHub's answers are incomplete. Try again in a few minutes.")
-        return answer, [item for item in items if item], next_cursor(connection)
-
-    def each(self, batch: Batch, fields: Mapping[K, str]) -> dict[K, Part]:
-        """Ask for a field of the repository for each key. One that stays damaged says so."""
-        waiting, parts = list(fields), {}
-        tries: Counter[K] = Counter()
-
-        def build(size: int) -> tuple[str, Json]:
-            return queries.batched(batch, [fields[key] for key in waiting[:size]]), {}
-
-        while waiting:
+    def send(
+        self, read: Read, fields: str, variables: Json, without: Collection[Read] = ()
+    ) -> Reply:
+        """One try. If GitHub refuses the whole query for a part's sake, that part is dropped."""
+        while not self.has_dropped(read):
+            document = self._document(read, fields, without)
             try:
-                answer, size = self.ask_sized(batch, len(waiting), build)
-            except Overloaded:
-                self.ask(queries.IDENTITY)  # raises if the fault is GitHub's, not this batch's
-                if self.size(batch) == 1:
-                    parts[waiting.pop(0)] = Part(None, [], damaged=True)
-                continue
-            asked, waiting = waiting[:size], waiting[size:]
-            for index, key in enumerate(asked):
-                parts[key] = Part.of(answer, "repository", index)
-                tries[key] += not answer.too_big or size == 1
-                if parts[key].damaged and tries[key] < _TRIES:
-                    waiting.append(key)
-        return parts
+                return Reply(self._readable(self._post(document, variables)), document)
+            except Refused as refusal:
+                culprits = document.parts_in(refusal.errors) or dict.fromkeys(
+                    self.failing_parts(read, fields, variables, Refused), refusal.errors[0]
+                )
+                if not culprits:
+                    raise
+                for part, error in culprits.items():
+                    self.limits.drop(part, refusals.cause_of(error), refusals.scope_in(error))
+        raise Refused(refusals.describe(self.limits))
 
-    def each_paged(
-        self,
-        batch: Batch,
-        keys: Iterable[K],
-        field: Callable[[K, str | None], str],
-        more: Callable[[K, list[Part]], str | None],
-    ) -> dict[K, list[Part]]:
-        """Like `each`, for as long as `more` gives a cursor after the pages so far."""
-        pages: dict[K, list[Part]] = {key: [] for key in keys}
-        cursors: Mapping[K, str | None] = dict.fromkeys(pages)
-        while cursors:
-            parts = self.each(batch, {key: field(key, after) for key, after in cursors.items()})
-            for key, part in parts.items():
-                pages[key].append(part)
-            cursors = {key: after for key in parts if (after := more(key, pages[key]))}
-        return pages
+    def failing_parts(
+        self, read: Read, fields: str, variables: Json, fault: type[GitHubError]
+    ) -> list[Read]:
+        """Find what causes a fault that names nothing, by adding the parts one at a time."""
 
-    @property
-    def _names(self) -> Json:
+        def works(without: list[Read]) -> bool:
+            try:
+                self._post(self._document(read, fields, without), variables)
+            except fault:
+                return False
+            return True
+
+        untried = [p for p in self._document(read, fields).parts if p is not read.part]
+        if not works(untried):
+            return [read.part] if read.part else []
+        culprits: list[Read] = []
+        while untried:
+            part = untried.pop(0)
+            culprits += [] if works(culprits + untried) else [part]
+        return culprits
+
+    def drop_slow_parts(self, read: Read, fields: str, variables: Json) -> bool:
+        """After a query has timed out again and again. Returns whether a part was to blame."""
+        if not self._document(read, fields).parts:
+            return False
+        self.ask(IDENTITY)  # raises if the fault is GitHub's, not this query's
+        culprits = self.failing_parts(read, fields, variables, Overloaded)
+        for part in culprits:
+            self.limits.drop(part, "timeout")
+            self.limits.batch_sizes.pop(read.name, None)
+        return bool(culprits)
+
+    def note_parts(self, query: Query, reply: Reply, parts: Collection[Read] = ()) -> None:
+        """Remember which of these parts, or else of all that were asked for, met an error."""
+        failed = reply.document.parts_in(reply.answer.errors)
+        for part in parts or reply.document.parts:
+            if error := failed.get(part):
+                self.limits.failed(part, refusals.cause_of(error), [query.name], costly=False)
+            else:
+                self.limits.worked(part, [query.name])
+
+    def _document(self, read: Read, fields: str, without: Collection[Read] = ()) -> Document:
+        return Document(read, fields, self.limits.dropped | {part.name for part in without})
+
+    def _post(self, document: Document, variables: Json) -> Answer:
         owner, _, name = self.name.partition("/")
-        return {"owner": owner, "name": name}
+        names = {"owner": owner, "name": name} if document.names_repository else {}
+        return self.client.graphql_once(document.text, names | variables)
 
-    def _resize(self, batch: Batch, size: int) -> None:
-        self.client.batch_sizes[batch.name] = max(1, min(size, batch.largest))
+    def _resize(self, read: Batch | Query, size: int) -> None:
+        self.limits.batch_sizes[read.name] = max(1, size)
+        if size >= read.largest:
+            del self.limits.batch_sizes[read.name]
 
     def _readable(self, answer: Answer) -> Answer:
-        if answer.data.get("repository") is None and not answer.damaged("repository"):
-            refusals = (e for e in answer.errors_under("repository") if e["type"] != "NOT_FOUND")
-            if refusal := next(refusals, None):
-                raise Unreadable(
-                    f"The token may not read {self.name}. Grant it access. "
-                    f"GitHub says: {self.client.quote(str(refusal.get('message')))}"
-                )
-            if not answer.errors or answer.errors_under("repository"):
-                raise Unreadable(
-                    f"GitHub has no repository {self.name} that this token can see. "
-                    "Check the name, and the token's access if the repository is private."
-                )
+        errors = [error for error in answer.errors if error.get("path") == ["repository"]]
+        absent = "repository" in answer.data or errors
+        if not absent or answer.data.get("repository") or answer.damaged("repository"):
+            return answer
+        if refusal := next((e for e in errors if e.get("type") != "NOT_FOUND"), None):
+            raise Unreadable(
+                f"The token may not read {self.name}. Grant it access. "
+                f"GitHub says: {self.client.quote(str(refusal.get('message')))}"
+            )
+        if errors or not answer.errors:
+            raise Unreadable(
+                f"GitHub has no repository {self.name} that this token can see. "
+                "Check the name, and the token's access if the repository is private."
+            )
         return answer
-
-
-def joined(pages: list[Part], *path: str) -> list[Json] | None:
-    """The items of all pages of the connection at `path`, or None unless all of them came."""
-    items: list[Json] = []
-    for page in pages:
-        if (found := nodes(dig(page.value, *path))) is None:
-            return None
-        items += found
-    return items
-
-
-def cursor_at(*path: str) -> Callable[[Any, list[Part]], str | None]:
-    return lambda key, pages: next_cursor(dig(pages[-1].value, *path))

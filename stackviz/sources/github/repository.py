@@ -1,26 +1,62 @@
-"""Repository-wide reads: the poll, listings of PRs, and the trunk's history."""
+"""Repository-wide reads: the poll, the repository's facts, and listings of PRs."""
 
-import re
 from dataclasses import dataclass
-from datetime import datetime
 
-from stackviz.snapshot import CommitSnapshot, Incident
-from stackviz.sources.github import queries, summaries
-from stackviz.sources.github.answer import Answer, Json, dig, nodes
+from stackviz.sources.github import batches, reads, summaries
+from stackviz.sources.github.answer import Json, dig
 from stackviz.sources.github.errors import Unavailable
-from stackviz.sources.github.remote import Part, Remote
-from stackviz.sources.github.summaries import ListedPull, Summary
+from stackviz.sources.github.parts import RepositoryPart
+from stackviz.sources.github.queries import PAGE, REPOSITORY, aliased
+from stackviz.sources.github.reads import Batch, Fragment, Query
+from stackviz.sources.github.remote import IDENTITY, Remote
+from stackviz.sources.github.results import Result
+from stackviz.sources.github.summaries import LISTED_FIELDS, SUMMARY, ListedPull, Summary
 
 NEWEST_FIRST = {"field": "CREATED_AT", "direction": "DESC"}  # stable, so a scan skips nothing
 LAST_CHANGED_FIRST = {"field": "UPDATED_AT", "direction": "DESC"}
 
-_MERGE_BOT = re.compile(r"^mergebot: *true\b", re.MULTILINE | re.IGNORECASE)
+_BY_LAST_CHANGE = "orderBy: {field: UPDATED_AT, direction: DESC}"
+_LISTED = f"{PAGE} nodes {{ {LISTED_FIELDS} }}"
 
-
-@dataclass(frozen=True)
-class RuleFiles:
-    merge_rules: str
-    merge_bot: bool | None  # None without the bots' configuration file
+TRUNK = Fragment(
+    name="Trunk",
+    gives="the default branch",
+    needs="Contents",
+    on="Repository",
+    fields="defaultBranchRef { name target { oid } }",
+)
+LAST_ISSUE = Fragment(
+    name="LastIssue",
+    gives="changes to issues",
+    needs="Issues",
+    on="Repository",
+    fields=f"issues(first: 1, {_BY_LAST_CHANGE}) {{ nodes {{ updatedAt }} }}",
+)
+# What may fail has a root of its own, so that its error cannot null the listing.
+POLL = Query(
+    name="Poll",
+    largest=SUMMARY.largest,
+    fields=f"""{REPOSITORY} {{ databaseId nameWithOwner isPrivate
+        pullRequests(first: 100, {_BY_LAST_CHANGE}) {{ {_LISTED} }} }}
+      trunk: {REPOSITORY} {{ {TRUNK} }} issue: {REPOSITORY} {{ {LAST_ISSUE} }}""",
+)
+LIST = Query(
+    name="List",
+    variables="$size: Int!, $after: String, $states: [PullRequestState!], $order: IssueOrder!",
+    fields=f"""{REPOSITORY} {{
+      pullRequests(first: $size, after: $after, states: $states, orderBy: $order) {{
+        {_LISTED} }} }}""",
+    example=lambda example: {"size": 100, "order": NEWEST_FIRST, "states": ["OPEN"]},
+)
+FACTS = Batch(
+    name="Facts",
+    largest=20,
+    top_level=True,
+    example=lambda example: " ".join(
+        f"{part.name}: " * bool(index) + _facts_field(part)
+        for index, part in enumerate(reads.all_of(RepositoryPart))
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -32,68 +68,60 @@ class Poll:
     private: bool
     default_branch: str | None
     trunk_tip: str | None
-    entries: list[ListedPull]
+    last_issue_change: str | None
+    pulls: list[ListedPull]
     cursor: str | None
     summaries: list[Summary]
-    files: RuleFiles | None
-    incidents: list[Incident] | None
 
 
 def fetch_poll(remote: Remote, numbers: list[int]) -> Poll:
-    """One point buys the last 100 changes, the rules, the incidents and some PRs' summaries."""
+    """One point buys the last 100 changes, the trunk's tip and these PRs' summaries."""
 
-    def build(size: int) -> tuple[str, Json]:
-        return queries.poll([summaries.field(number) for number in numbers[:size]]), {}
+    def fields(size: int) -> str:
+        asked = aliased([summaries.field(number) for number in numbers[:size]])
+        return POLL.fields + (f" summaries: {REPOSITORY} {{ {asked} }}" if asked else "")
 
-    answer, items, cursor = remote.page(queries.SUMMARY, build, "pullRequests")
-    repository = answer.data["repository"]
-    riders = [Part.of(answer, "summaries", index) for index in range(len(numbers))]
+    reply, items, cursor = remote.page(POLL, "pullRequests", fields=fields)
+    data, repository = reply.answer.data, reply.answer.data["repository"]
+    results = [
+        Result.of(reply.answer, reply.document, "summaries", f"a{index}")
+        for index in range(len(numbers))
+    ]
+    remote.note_parts(POLL, reply, [TRUNK, LAST_ISSUE])
     return Poll(
         github_id=repository.get("databaseId"),
         name=repository["nameWithOwner"],
         private=repository["isPrivate"],
-        default_branch=dig(repository, "defaultBranchRef", "name"),
-        trunk_tip=dig(repository, "defaultBranchRef", "target", "oid"),
-        entries=[ListedPull.of(item) for item in items],
+        default_branch=dig(data, "trunk", "defaultBranchRef", "name"),
+        trunk_tip=dig(data, "trunk", "defaultBranchRef", "target", "oid"),
+        last_issue_change=dig(data, "issue", "issues", "nodes", 0, "updatedAt"),
+        pulls=[ListedPull.of(item) for item in items],
         cursor=cursor,
-        summaries=[
-            summaries.read_summary(part) for part in riders if part.value and not part.damaged
-        ],
-        files=_rule_files(answer),
-        incidents=_incidents(answer),
+        summaries=[summaries.read_summary(r) for r in results if r.value and not r.damaged],
     )
 
 
-def _rule_files(answer: Answer) -> RuleFiles | None:
-    files = answer.data.get("files")
-    if not files or answer.errors_under("files"):
-        return None
-    probot = dig(files, "probot", "text")
-    merge_bot = None if probot is None else bool(_MERGE_BOT.search(probot))
-    return RuleFiles(dig(files, "rules", "text") or "", merge_bot)
+def _facts_field(part: RepositoryPart) -> str:
+    return f"{REPOSITORY} {{ {part} }}"
 
 
-def _incidents(answer: Answer) -> list[Incident] | None:
-    issues = nodes(dig(answer.data, "incidents", "issues"))
-    if issues is None or answer.errors_under("incidents"):
-        return None
-    return [
-        Incident(
-            title=issue["title"],
-            url=issue["url"],
-            blocking=any(
-                label["name"].lower() == "merge blocking" for label in nodes(issue["labels"]) or []
-            ),
-        )
-        for issue in issues
-    ]
+def fetch_facts(remote: Remote) -> Json:
+    """The Repository's fields, from each `RepositoryPart` that came whole."""
+    parts = [part for part in reads.all_of(RepositoryPart) if not remote.has_dropped(part)]
+    results = batches.each(remote, FACTS, {part.name: _facts_field(part) for part in parts})
+    facts: Json = {}
+    for part in parts:
+        result = results[part.name]
+        if result.value and not result.damaged and not result.lacks(part):
+            facts |= part.read(result.value)
+    return facts
 
 
 def fetch_identity(remote: Remote) -> tuple[int | None, str]:
     """The repository's id and present name. GitHub follows renames."""
 
     def attempt() -> Json:
-        if found := remote.ask_once(queries.IDENTITY).data.get("repository"):
+        if found := remote.send(IDENTITY, IDENTITY.fields, {}).answer.data.get("repository"):
             return found
         raise Unavailable("GitHub's answers are incomplete. Try again in a few minutes.")
 
@@ -102,34 +130,9 @@ def fetch_identity(remote: Remote) -> tuple[int | None, str]:
 
 
 def list_pulls(
-    remote: Remote, order: Json, after: str | None, states: list[str] | None = None
+    remote: Remote, order: Json, after: str | None, *, only_open: bool = False
 ) -> tuple[list[ListedPull], str | None]:
-    variables = {"order": order, "after": after, "states": states}
-    _, items, cursor = remote.page(
-        queries.LIST, lambda size: (queries.LIST_QUERY, variables | {"size": size}), "pullRequests"
-    )
+    """There is no filter for closed PRs, because GitHub times out on it in a large repository."""
+    states = ["OPEN"] if only_open else None
+    _, items, cursor = remote.page(LIST, "pullRequests", order=order, after=after, states=states)
     return [ListedPull.of(item) for item in items], cursor
-
-
-def list_commits(
-    remote: Remote, after: str | None = None, between: tuple[datetime, datetime] | None = None
-) -> tuple[list[CommitSnapshot], str | None]:
-    """A page of the default branch, newest first."""
-    variables: Json = {"after": after}
-    if between:
-        variables |= {"since": between[0].isoformat(), "until": between[1].isoformat()}
-    _, items, cursor = remote.page(
-        queries.HISTORY,
-        lambda size: (queries.HISTORY_QUERY, variables | {"size": size}),
-        *("defaultBranchRef", "target", "history"),
-    )
-    commits = [
-        CommitSnapshot(
-            oid=item["oid"],
-            message=item["message"],
-            committed_at=datetime.fromisoformat(item["committedDate"]),
-            committer=dig(item, "committer", "user", "login"),
-        )
-        for item in items
-    ]
-    return commits, cursor

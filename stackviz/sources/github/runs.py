@@ -7,50 +7,106 @@ import httpx
 from stackviz.formats.logs import excerpt_from_annotations, excerpt_from_log
 from stackviz.snapshot import Checks
 from stackviz.sources.checks import DRCI_CHECK, Run, summarize_checks
-from stackviz.sources.github import queries
+from stackviz.sources.github import batches
 from stackviz.sources.github.answer import Json, dig, moment
 from stackviz.sources.github.errors import Unreadable
-from stackviz.sources.github.pulls import at_head
-from stackviz.sources.github.remote import Part, Remote, cursor_at, joined
+from stackviz.sources.github.queries import PAGE, first, pull, quoted
+from stackviz.sources.github.reads import Batch, Endpoint, Fragment
+from stackviz.sources.github.remote import Remote
+from stackviz.sources.github.results import Result, at_head, cursor_at, joined
 
 LOG_LIMIT = 5_000_000
 _CONTEXTS = ("statusCheckRollup", "contexts")
+_WORKFLOW_RUN = "workflowRun { databaseId event workflow { id name } }"
+
+RUNS = Batch(
+    name="Runs",
+    gives="the names of checks",
+    needs="Checks and Commit statuses",
+    largest=25,
+    example=lambda example: _pull_runs(example.number, None),
+)
+_RUN_FIELDS = Fragment(
+    name="RunFields",
+    on="StatusCheckRollupContextConnection",
+    fields=f"""{PAGE} nodes {{ __typename ... on StatusContext {{ context state targetUrl }}
+      ... on CheckRun {{ databaseId name status conclusion startedAt completedAt detailsUrl summary
+        checkSuite {{ {_WORKFLOW_RUN} }} }} }}""",
+)
+# A workflow that could not start has a suite, and no run in the rollup.
+SUITES = Fragment(
+    name="Suites",
+    gives="workflows that did not start",
+    needs="Checks and Actions",
+    on="StatusCheckRollup",
+    fields=f"commit {{ checkSuites(last: 100) {{ nodes {{ conclusion {_WORKFLOW_RUN} }} }} }}",
+)
+ANNOTATIONS = Endpoint(
+    name="Annotations",
+    gives="the annotations of failed jobs",
+    needs="Checks",
+    example=lambda example: f"/check-runs/{example.job_id}/annotations" if example.job_id else None,
+)
+LOGS = Endpoint(
+    name="Logs",
+    gives="job logs",
+    needs="Actions",
+    example=lambda example: f"/actions/jobs/{example.job_id}/logs" if example.job_id else None,
+)
+
+
+def _runs(after: str | None) -> str:
+    suites = "" if after else SUITES
+    return f"statusCheckRollup {{ contexts({first(after)}) {{ {_RUN_FIELDS} }} {suites} }}"
+
+
+def _pull_runs(number: int, after: str | None) -> str:
+    return pull(number, f"headRefOid {_runs(after)}")
+
+
+def _commit_runs(sha: str, after: str | None) -> str:
+    return f"object(oid: {quoted(sha)}) {{ ... on Commit {{ {_runs(after)} }} }}"
 
 
 def fetch_checks(remote: Remote, heads: dict[int, str]) -> dict[int, Checks]:
     """The checks of each PR that is still at the given head, and whose list came whole."""
-    pages = remote.each_paged(queries.RUNS, heads, queries.pull_runs, cursor_at(*_CONTEXTS))
+    pages = batches.each_paged(remote, RUNS, heads, _pull_runs, cursor_at(*_CONTEXTS))
     return {
         number: checks
         for number, parts in pages.items()
-        if at_head(parts, heads[number]) and (checks := _checks(heads[number], parts))
+        if (at_head(parts, heads[number]) or _refused(parts))
+        and (checks := _checks(heads[number], parts))
     }
 
 
 def fetch_commit_checks(remote: Remote, sha: str) -> Checks | None:
-    pages = remote.each_paged(queries.RUNS, [sha], queries.commit_runs, cursor_at(*_CONTEXTS))
+    pages = batches.each_paged(remote, RUNS, [sha], _commit_runs, cursor_at(*_CONTEXTS))
     return _checks(sha, pages[sha])
 
 
-def _checks(sha: str, pages: list[Part]) -> Checks | None:
+def _checks(sha: str, pages: list[Result]) -> Checks | None:
     if any(map(_lost_runs, pages)):
         return None
     if (contexts := joined(pages, *_CONTEXTS)) is not None:
         contexts += _unstarted(pages[0], contexts)
         return summarize_checks(sha, map(_run, _without_superseded(contexts)))
-    if any(page.has_error("FORBIDDEN") for page in pages):
+    if _refused(pages):
         return Checks(sha=sha, unavailable=True)
     none_ran = (pages[0].value or {}).get("statusCheckRollup", ...) is None
     return summarize_checks(sha, []) if none_ran else None
 
 
-def _lost_runs(page: Part) -> bool:
+def _refused(pages: list[Result]) -> bool:
+    return any(page.lacks(RUNS) and not page.damaged for page in pages)
+
+
+def _lost_runs(page: Result) -> bool:
     """The suites are worth asking for again, but not worth doing without the runs."""
     paths = [error.get("path") or [] for error in page.errors]
     return page.damaged and not (paths and all("commit" in path for path in paths))
 
 
-def _unstarted(page: Part, contexts: list[Json]) -> list[Json]:
+def _unstarted(page: Result, contexts: list[Json]) -> list[Json]:
     """A stand-in run for each workflow that failed at startup or waits for approval."""
     started = {dig(context, "checkSuite", "workflowRun", "databaseId") for context in contexts}
     return [
@@ -112,9 +168,8 @@ def fetch_excerpt(remote: Remote, job_id: int) -> str:
 
 
 def _from_annotations(remote: Remote, job_id: int) -> str | None:
-    path = f"/repos/{remote.name}/check-runs/{job_id}/annotations"
     try:
-        annotations = remote.client.rest(path, per_page=100)
+        annotations = remote.rest(ANNOTATIONS, f"/check-runs/{job_id}/annotations", per_page=100)
     except Unreadable:
         return None
     failures = (item for item in annotations if dig(item, "annotation_level") == "failure")
@@ -134,7 +189,8 @@ def _from_log(remote: Remote, job_id: int) -> str | None:
             return _read(response)
 
     try:
-        return excerpt_from_log(remote.client.persist(download).decode(errors="replace"))
+        with remote.using(LOGS):
+            return excerpt_from_log(remote.client.persist(download).decode(errors="replace"))
     except Unreadable:
         return None
 

@@ -4,16 +4,16 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import Unavailable
 from stackviz.sources.github.repository import LAST_CHANGED_FIRST, Poll, fetch_poll, list_pulls
 from stackviz.sources.github.summaries import ListedPull
 from stackviz.stacks import repositories
-from stackviz.stacks.encoding import to_json
 from stackviz.sync.changes import summaries
 from stackviz.sync.history import trunk
 from stackviz.sync.models import RepositorySync
 from stackviz.sync.pulls.rows import differs
-from stackviz.sync.repository import naming
+from stackviz.sync.repository import facts, naming
 from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session, polls
 
@@ -37,11 +37,12 @@ def poll(session: Session) -> None:
     _store_facts(session, found)
     changed = _changed(session, found, state.watermark) if state.watermark else []
     if found.trunk_tip and found.trunk_tip != state.trunk_tip:
-        trunk.catch_up(session, found.trunk_tip)
+        with optional():
+            trunk.catch_up(session, found.trunk_tip)
     summaries.save(session, rows, found.summaries, now)
     request_pulls(session.repository, changed)
     # Until there is a PR, any that comes is new.
-    times = [entry.updated_at for entry in found.entries] or [datetime.fromtimestamp(0, now.tzinfo)]
+    times = [entry.updated_at for entry in found.pulls] or [datetime.fromtimestamp(0, now.tzinfo)]
     newest = max(*times, state.watermark or times[0])
     session.update(watermark=newest, began_at=state.began_at or newest, polled_at=now)
     # A webhook that came during this poll keeps its claim to another.
@@ -68,23 +69,20 @@ def _fetch(session: Session, numbers: list[int]) -> Poll:
 
 def _store_facts(session: Session, found: Poll) -> None:
     repository = session.repository
-    facts: dict[str, object] = {"private": found.private}
+    fields: dict[str, object] = {"private": found.private}
     if found.default_branch:
-        facts["default_branch"] = found.default_branch
-    if found.incidents is not None:
-        facts["incidents_json"] = to_json(found.incidents)
-    if found.files:
-        facts |= {"merge_rules": found.files.merge_rules, "merge_bot": found.files.merge_bot}
-        if found.files.merge_rules != repository.merge_rules:
-            session.open_rows.update(context_at=timezone.now())
-            session.update(scan_at=None)  # which reads the rules' teams
-    repositories.update(repository, **facts)
+        fields["default_branch"] = found.default_branch
+    repositories.update(repository, **fields)
+    state, issue_change = session.state, found.last_issue_change or ""
+    if (found.trunk_tip or "", issue_change) != (state.trunk_tip, state.last_issue_change):
+        facts.read.request(session)
+        session.update(last_issue_change=issue_change)
 
 
 def _changed(session: Session, found: Poll, watermark: datetime) -> list[int]:
     """Read down to the watermark. Where many PRs share it, a page without news is the last."""
     numbers: list[int] = []
-    entries, after = found.entries, found.cursor
+    entries, after = found.pulls, found.cursor
     while True:
         recent = [entry for entry in entries if entry.updated_at >= watermark - _OVERLAP]
         new = _unknown_states(session, recent)

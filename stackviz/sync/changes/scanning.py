@@ -3,16 +3,12 @@
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from stackviz.formats.merge_rules import parse_merge_rules
 from stackviz.sources.github import people
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
-from stackviz.stacks import repositories
-from stackviz.stacks.rebuild import rebuild_due
 from stackviz.sync.models import Priority, ServerToken
 from stackviz.sync.pulls.rows import differs
 from stackviz.sync.requests import request_pulls
@@ -51,7 +47,7 @@ def read_page(session: Session) -> bool:
     state, now = session.state, timezone.now()
     if not (began_at := state.scan_began_at):
         return False
-    entries, after = list_pulls(session.remote, NEWEST_FIRST, state.scan_cursor, ["OPEN"])
+    entries, after = list_pulls(session.remote, NEWEST_FIRST, state.scan_cursor, only_open=True)
     listed = session.rows.filter(number__in=[entry.number for entry in entries])
     whole = listed.filter(fetched_at__gte=state.stale_before, incomplete=False)
     fresh = {row.number: row for row in whole}
@@ -75,7 +71,6 @@ def _finish(session: Session, began_at: datetime) -> None:
     session.request_unseen(imported, "number", Priority.NAMED)
     if session.state.loaded and not session.complete:
         _relist_failures(session)
-    _read_teams(session)
     session.update(scan_began_at=None, scan_at=timezone.now() + polls(_SCAN_POLLS))
 
 
@@ -84,18 +79,3 @@ def _relist_failures(session: Session) -> None:
     failing = session.open_rows.filter(failing=True, listed_at__isnull=False).order_by("listed_at")
     stalest = list(failing.values_list("pk", flat=True)[:_RELISTED])
     session.rows.filter(pk__in=stalest).update(check_counts="", summary_at=timezone.now())
-
-
-def _read_teams(session: Session) -> None:
-    """A team that cannot be read stays as it was last seen, or unknown."""
-    repository = session.repository
-    rules = parse_merge_rules(repository.merge_rules) or []
-    names = {name for rule in rules for name in rule.approved_by if "/" in name}
-    teams = {name: logins for name, logins in repository.approver_teams.items() if name in names}
-    for name in sorted(names):
-        org, _, slug = name.partition("/")
-        with optional():
-            teams[name] = people.team_members(session.client, org, slug)
-    with transaction.atomic():
-        if repositories.update(repository, approver_teams=teams) and not session.state.loaded:
-            rebuild_due(quiet=True, repository=repository)

@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from stackviz.snapshot import PullSnapshot
-from stackviz.sources.github import queries
-from stackviz.sources.github.summaries import Summary, fetch_summaries
+from stackviz.sources.github.summaries import SUMMARY, Summary, fetch_summaries
 from stackviz.stacks import repositories
+from stackviz.sync import due_steps
 from stackviz.sync.ci import listing
 from stackviz.sync.models import PullSync
 from stackviz.sync.pulls.rows import differs, is_first_read, note_change, store_rows
@@ -24,7 +24,7 @@ def next_batch(session: Session) -> list[PullSync]:
 
     Half of those places go to recent failures, whose jobs someone may re-run without a push.
     """
-    size = session.remote.size(queries.SUMMARY)
+    size = session.remote.size(SUMMARY)
     hot = session.open_rows.filter(summary_at__isnull=False)
     rows = list(hot.order_by("summary_at", "summarized_at", "-number")[:size])
     cold = session.open_rows.filter(summary_at=None).order_by("summarized_at", "-number")
@@ -51,12 +51,10 @@ def save(
     outdated, looks = [], []
     for summary in summaries:
         row, counts = by_number[summary.listed.number], summary.counts
-        edited = summary.edited_at not in (None, row.edited_at)
-        if (
-            differs(row, summary.listed)
-            or edited
-            or summary.conflicting not in (None, row.conflicting)
-        ):
+        changed_parts = any(
+            row.watched.get(name, 0) != new for name, new in summary.watched.items()
+        )
+        if differs(row, summary.listed) or changed_parts:
             outdated.append(row.number)
         elif (
             counts
@@ -77,3 +75,4 @@ def save(
                 note_change(session, row, began_at, news=row.number not in first_read)
         store_rows(session, rows, began_at)
         request_pulls(session.repository, outdated)
+        due_steps.pulls_changed(session, changed)

@@ -1,28 +1,23 @@
-"""Slow reading that explains a PR: why its jobs failed, whether the trunk's did, an old land."""
+"""Slow reading that explains a PR: why its jobs failed, and whether the trunk's did."""
 
-import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import Q
 from django.utils import timezone
 from msgspec.structs import replace
 
-from stackviz.rules.branches import ghstack_role
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.state import JUDGING_TIME
 from stackviz.snapshot import Checks, FailedCheck, PullSnapshot
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import RateLimited
-from stackviz.sources.github.repository import list_commits
 from stackviz.sources.github.runs import fetch_commit_checks, fetch_excerpt
-from stackviz.stacks import trunk
 from stackviz.stacks.models import PullRequest
 from stackviz.sync.ci.listing import drci_report
 from stackviz.sync.session import RETRY_LATER, Session, polls
 
 _BATCH = 100
 _LOGS_A_STEP = 6
-_BEFORE_A_CLOSE, _AFTER_A_CLOSE = timedelta(hours=12), timedelta(hours=2)
 
 
 def fetch_due(session: Session, only: Q) -> bool:
@@ -48,8 +43,6 @@ def _gather(session: Session, pull: PullRequest, quiet: bool) -> datetime | None
         with optional():
             if pull.snapshot and pull.state == "open" and pull.answer.ci.failures:
                 return _explain_failures(session, pull, pull.snapshot, quiet)
-            if pull.snapshot and pull.state == "closed":
-                _look_for_land(session, pull.snapshot)
             return None
     except RateLimited as error:
         if not error.rest_only:
@@ -122,15 +115,3 @@ def _trunk_commit(session: Session, pull: PullRequest) -> str | None:
         snapshot = pull.snapshot
     footing = snapshot.ancestry or snapshot if snapshot else None
     return footing.base_sha if footing else None
-
-
-def _look_for_land(session: Session, pull: PullSnapshot) -> None:
-    """GitHub calls a landed ghstack PR closed, and its commit can be older than the backfill."""
-    closed_at = pull.closed_at
-    if not closed_at or closed_at > session.history_floor or ghstack_role(pull.head_ref) != "head":
-        return
-    names_it = re.compile(rf"(?:#|/pull/){pull.number}\b")
-    between = closed_at - _BEFORE_A_CLOSE, closed_at + _AFTER_A_CLOSE
-    commits, _ = list_commits(session.remote, between=between)
-    found = [commit for commit in commits if names_it.search(commit.message)]
-    trunk.save_commits(session.repository, found, quiet=True)

@@ -7,8 +7,8 @@ from django.utils import timezone
 from stackviz.formats.drci import Report, parse_report
 from stackviz.rules.branches import same_commit
 from stackviz.snapshot import Checks, PullSnapshot
+from stackviz.sources.github.pull_parts.check_counts import CheckCounts
 from stackviz.sources.github.runs import fetch_checks
-from stackviz.sources.github.summaries import CheckCounts
 from stackviz.sync.models import PullSync
 from stackviz.sync.session import Session, polls
 
@@ -57,7 +57,7 @@ def read_checks(
 ) -> dict[int, Checks]:
     """Takes each PR's row, its counts, and whether its failures are known without a list.
 
-    Notes on the rows what was read. A PR whose list did not come keeps what is known of it.
+    Notes on the rows what was read. A list that did not come is asked for at the next look.
     """
     heads = {
         row.number: counts.checks.sha or ""
@@ -76,4 +76,6 @@ def read_checks(
             row.check_counts, row.running = str(counts), found[row.number].running_count > 0
             row.failing = found[row.number].failed_count > 0
             row.listed_at = now if row.number in heads or not counts.total else None
+        elif row.check_counts != str(counts) and counts.state != "SUCCESS":
+            found[row.number] = counts.checks  # better than an earlier list that may be green
     return found

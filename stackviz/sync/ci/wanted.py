@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from stackviz.rules.answers import PullAnswer
 from stackviz.snapshot import PullSnapshot
-from stackviz.sources.github.pulls import fetch_files
+from stackviz.sources.github.files import fetch_files
 from stackviz.sources.github.runs import fetch_checks
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest

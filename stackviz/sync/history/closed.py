@@ -16,11 +16,11 @@ def backfill_closed(session: Session) -> bool:
     state, floor = session.state, session.history_floor
     if state.closed_days >= settings.HISTORY_DAYS:
         return False
-    finished = ["CLOSED", "MERGED"]
-    entries, after = list_pulls(session.remote, LAST_CHANGED_FIRST, state.closed_cursor, finished)
-    recent = {entry.number for entry in entries if entry.updated_at >= floor}
-    known = session.rows.filter(number__in=recent).values_list("number", flat=True)
-    request_pulls(session.repository, recent - set(known), Priority.HISTORY)
+    entries, after = list_pulls(session.remote, LAST_CHANGED_FIRST, state.closed_cursor)
+    recent = [entry for entry in entries if entry.updated_at >= floor]
+    closed = {entry.number for entry in recent if not entry.open}
+    known = session.rows.filter(number__in=closed).values_list("number", flat=True)
+    request_pulls(session.repository, closed - set(known), Priority.HISTORY)
     if after and len(recent) == len(entries):
         session.update(closed_cursor=after)
     else:

@@ -6,9 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from stackviz.snapshot import CommitSnapshot
-from stackviz.sources.github.repository import (
-    list_commits,
-)
+from stackviz.sources.github.commits import HISTORY, list_commits
 from stackviz.stacks import trunk
 from stackviz.stacks.models import TrunkEffect
 from stackviz.sync.models import Priority
@@ -43,7 +41,8 @@ def _save(session: Session, commits: list[CommitSnapshot], *, news: bool) -> Non
 
 def backfill_commits(session: Session) -> bool:
     state = session.state
-    if not state.trunk_tip or state.commits_days >= settings.HISTORY_DAYS:
+    done = state.commits_days >= settings.HISTORY_DAYS
+    if done or not state.trunk_tip or HISTORY.name in session.limits.refusals:
         return False
     commits, after = list_commits(session.remote, state.commits_cursor)
     with transaction.atomic():

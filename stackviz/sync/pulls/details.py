@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from stackviz.sources.github import queries
 from stackviz.sources.github.ancestry import add_ancestry
-from stackviz.sources.github.pulls import Details, fetch_details
+from stackviz.sources.github.pulls import DETAILS, Details, fetch_details
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Mention
+from stackviz.sync import due_steps
 from stackviz.sync.ci import listing
 from stackviz.sync.models import Priority, PullSync
 from stackviz.sync.pulls.rows import is_first_read, note_change, store_rows
@@ -20,7 +20,7 @@ def fetch_due(session: Session, lowest: Priority) -> bool:
     """Fetch and store one batch of the most urgent PRs, down to this priority."""
     now = timezone.now()
     due = session.rows.filter(details_at__lte=now, priority__lte=lowest)
-    size = 2 * session.remote.size(queries.DETAILS)
+    size = 2 * session.remote.size(DETAILS)
     rows = list(due.order_by("priority", "details_at", "-number")[:size])
     if not rows:
         return False
@@ -37,11 +37,12 @@ def fetch_due(session: Session, lowest: Priority) -> bool:
         store_rows(session, rows, now)
         _reschedule(session, rows, found, now)
         _request_named(session, rows)
+        due_steps.pulls_changed(session, {row.number for row in rows if row.context_at == now})
     return True
 
 
 def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, Details]:
-    found = fetch_details(session.remote, [row.number for row in rows])
+    found = fetch_details(session.remote, [row.number for row in rows], now)
     snapshots = [details.snapshot for details in found.values()]
     for number in add_ancestry(session.remote, session.repository.default_branch, snapshots):
         found[number].whole = False
@@ -53,9 +54,9 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
         and (counts := details.summary.counts)
     ]
     read = listing.read_checks(session, looks, now)
-    for row, _, _ in looks:
+    for row, counts, _ in looks:
         found[row.number].snapshot.checks = read.get(row.number)
-        found[row.number].whole &= row.number in read
+        found[row.number].whole &= row.check_counts == str(counts)
     return found
 
 
@@ -72,11 +73,9 @@ def _note_details(session: Session, row: PullSync, details: Details, now: dateti
     row.fetched_at = row.summarized_at = now
     row.open = False
     if summary := details.summary:
-        entry = summary.listed
-        still = row.conflicting and row.head_sha == entry.head_sha
-        row.conflicting = still if summary.conflicting is None else summary.conflicting
-        row.open, row.updated_at, row.head_sha = entry.open, entry.updated_at, entry.head_sha
-        row.edited_at = summary.edited_at
+        listed = summary.listed
+        row.watched = (row.watched if row.head_sha == listed.head_sha else {}) | summary.watched
+        row.open, row.updated_at, row.head_sha = listed.open, listed.updated_at, listed.head_sha
 
 
 def _reschedule(

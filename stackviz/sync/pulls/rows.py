@@ -10,17 +10,8 @@ _HOT_POLLS = 2
 _HOT_WHILE_RUNNING = timedelta(hours=6)  # after that, the job is stuck
 _HOT_AFTER_A_CHANGE = timedelta(minutes=30)  # Dr. CI reports within this time
 _SEEN = [
-    *(
-        "open",
-        "updated_at",
-        "head_sha",
-        "edited_at",
-        "conflicting",
-        "check_counts",
-        "running",
-        "failing",
-    ),
-    *("quiet", "fetched_at", "summarized_at", "listed_at", "moved_at", "context_at", "evidence_at"),
+    *("open", "updated_at", "head_sha", "watched", "check_counts", "running", "failing", "quiet"),
+    *("fetched_at", "summarized_at", "listed_at", "moved_at", "context_at", "evidence_at"),
 ]
 
 

@@ -58,6 +58,8 @@ class Command(ProductCommand):
                 f"{repository.name}: GitHub's answers about {count(incomplete, 'PR')} had holes. "
                 "The next sync asks again."
             )
+        if missing := repository.sync.missing:
+            self._say(f"{repository.name}: {missing}")
         pulls = count(repository.pulls.filter(state="open").count(), "open PR")
         stacks = count(repository.stacks.filter(open=True).count(), "stack")
         self.stdout.write(f"{repository.name}: {pulls} in {stacks}.")

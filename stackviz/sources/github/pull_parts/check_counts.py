@@ -1,0 +1,63 @@
+"""How many of a PR's checks are in each state, which is far cheaper to read than their names."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from stackviz.snapshot import Checks
+from stackviz.sources.checks import Run, summarize_checks
+from stackviz.sources.github.answer import dig
+from stackviz.sources.github.parts import PullPart
+from stackviz.sources.github.results import Result
+
+CHECK_COUNTS = PullPart(
+    name="CheckCounts",
+    gives="checks",
+    needs="Checks and Commit statuses",
+    fields="""statusCheckRollup { state contexts(first: 1) {
+      checkRunCountsByState { state count } statusContextCountsByState { state count } } }""",
+)
+
+
+@dataclass(frozen=True)
+class CheckCounts:
+    """GitHub's counts of a commit's checks. They include superseded runs."""
+
+    checks: Checks
+    total: int | None  # None: there are checks, but GitHub did not count them
+    state: str = ""
+
+    @property
+    def headline(self) -> str:
+        """What cannot change without the verdict being in question."""
+        checks = self.checks
+        return f"{checks.sha} {self.state} {checks.failed_count} {checks.running_count > 0};"
+
+    def __str__(self) -> str:
+        return f"{self.headline}{self.checks.passed_count} {self.checks.running_count} {self.total}"
+
+
+def read_counts(result: Result) -> CheckCounts | None:
+    """None if they are worth asking for again."""
+    node = result.value or {}
+    sha = node["headRefOid"]
+    if "statusCheckRollup" not in node:
+        refused = CheckCounts(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN")
+        return None if result.damaged else refused
+    if (rollup := node["statusCheckRollup"]) is None:
+        return CheckCounts(summarize_checks(sha, []), 0)
+    runs, statuses = (
+        dig(rollup, "contexts", f"{kind}CountsByState") for kind in ("checkRun", "statusContext")
+    )
+    counts: Counter[str] = Counter()
+    for item in (runs or []) + (statuses or []):
+        counts[item["state"]] += item["count"]
+    # One stand-in run for each state, so that states are sorted as they are for real runs.
+    kinds = summarize_checks(sha, [Run(name=state, conclusion=state) for state in counts])
+    checks = Checks(
+        sha=sha,
+        passed_count=sum(counts[state] for state in kinds.passed or []),
+        failed_count=sum(counts[check.name] for check in kinds.failed or []),
+        running_count=sum(counts[state] for state in kinds.running or []),
+    )
+    counted = runs is not None and statuses is not None and counts.total() > 0
+    return CheckCounts(checks, counts.total() if counted else None, rollup["state"])

@@ -1,0 +1,1 @@
+"""What holds for a whole repository, a file for each part. See `parts.py`."""
