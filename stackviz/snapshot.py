@@ -188,6 +188,7 @@ class PullSnapshot(Record, kw_only=True):
     trunk_checks: Checks | None = None  # of the trunk commit under the stack
     trunk_break: TrunkBreak | None = None
     ancestry: Ancestry | None = None
+    unread: list[str] | None = None  # what GitHub refused and landing depends on, such as "reviews"
 
 
 class CommitSnapshot(Record, kw_only=True):

@@ -48,7 +48,7 @@ def of_the_whole_query(refused, headers):
         elif way == "scope":
             message = (
                 "Your token has not been granted the required scopes to execute this query. "
-                f"The '{name}' field requires one of the following scopes: ['repo'], but it has none."
+                f"The '{name}' field requires one of the following scopes: ['repo']."
             )
             errors.append(
                 {"type": "INSUFFICIENT_SCOPES", "locations": [location(field)], "message": message}

@@ -1,6 +1,6 @@
 """More of GitHub, a module for each subject. A module may define any of these.
 
-SCHEMA                       GraphQL text: new types, and `extend type`, `extend union`, `extend enum`
+SCHEMA                       GraphQL text: new types, and `extend type`, `union` or `enum`
 FIELDS                       {"Type.field": resolve(graph, source, **arguments)}
 ROUTES                       {("GET", pattern): handler(github, request, *groups)}, behind the token
 prepare(repo)                gives a new FakeRepository its state

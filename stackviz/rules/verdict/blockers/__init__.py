@@ -5,7 +5,7 @@ from typing import get_args
 
 from stackviz.rules.answers import Blocker, BlockerKind
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict.blockers import ci, landing, reverts, review
+from stackviz.rules.verdict.blockers import ci, landing, reverts, review, unread
 
 # These apply to every PR. Its landing policy adds its own.
 BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
@@ -21,6 +21,7 @@ BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     review.review,
     ci.ci_pending,
     ci.ci_unknown,
+    unread.unread_parts,
 ]
 
 # A PR's first blocker is the one that its stack's sentence names.
