@@ -9,7 +9,7 @@ urlpatterns = [
     path("", include("stackviz.accounts.urls")),
     path("", include("stackviz.notify.urls")),
     # The view checks GitHub's signature itself.
-    path("webhooks/github", access.public(webhook.receive)),
+    path("webhooks/github", access.public(webhook.receive), name="webhook"),
     path("", include("stackviz.web.api.urls")),
     path("", include("stackviz.web.status.urls")),
     path("", include("stackviz.web.reports.urls")),

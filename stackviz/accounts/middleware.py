@@ -57,16 +57,13 @@ class AccessMiddleware:
         self, request: Request, view: Callable[..., Any], args: Any, kwargs: dict[str, Any]
     ) -> HttpResponse | None:
         level = getattr(view, "access", None)
-        in_repository = "owner" in kwargs and "repo" in kwargs
-        if level is None and (in_repository or _is_api(request)):
-            level = "reader"
         if level == "public":
             return None
         if refusal := _check_level(request, level):
             return refusal
         if request.viewer.user:
             request.person = request.viewer.user
-        if in_repository:
+        if "owner" in kwargs and "repo" in kwargs:
             return _check_repository(request, f"{kwargs['owner']}/{kwargs['repo']}")
         return None
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.urls import reverse
 from django.utils.functional import cached_property
 
 from stackviz.rules import answers
@@ -36,6 +37,13 @@ class Repository(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return self.url_for("board")
+
+    def url_for(self, route: str, *args: int | str) -> str:
+        """The URL of one of its pages: `url_for("pull", 102)`, `url_for("waits")`."""
+        return reverse(route, args=[*self.name.split("/"), *args])
 
     @property
     def restricted(self) -> bool:
@@ -89,6 +97,9 @@ class Stack(models.Model):
                 name="stack_due",
             ),
         ]
+
+    def get_absolute_url(self) -> str:
+        return self.repository.url_for("stack", self.pk)
 
     @classmethod
     def by_any_id(cls, stack_id: int, repositories: list[Repository]) -> "Stack | None":
@@ -164,6 +175,9 @@ class PullRequest(models.Model):
                 name="pull_to_prune",
             ),
         ]
+
+    def get_absolute_url(self) -> str:
+        return self.repository.url_for("pull", self.number)
 
     @cached_property
     def answer(self) -> answers.PullAnswer:

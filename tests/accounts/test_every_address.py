@@ -8,7 +8,7 @@ import time_machine
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import URLResolver, get_resolver
+from django.urls import URLResolver, get_resolver, resolve
 from django.utils import timezone
 
 from stackviz.accounts import teams
@@ -124,6 +124,18 @@ def walk(client, names, stack_id, only_get=False):
             seen["HTMX", url] = visit(client, "get", url, headers={"HX-Request": "true"})
             seen["POST", url] = visit(client, "post", url)
     return seen
+
+
+def test_every_route_has_an_access_mark():
+    assert [route for route, level in routes() if level is None] == []
+
+
+@pytest.mark.parametrize("url", [f"/{OPEN}/waits", "/api/v1/repos", "/-/welcome"])
+def test_a_view_without_a_mark_is_refused(public, client, monkeypatch, url):
+    assert client.get(url).status_code == 200
+    monkeypatch.delattr(resolve(url).func, "access")
+
+    assert client.get(url).status_code == 403
 
 
 def test_only_the_expected_addresses_are_public():

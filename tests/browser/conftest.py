@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from stackviz.accounts import address, credentials
 from stackviz.stacks import demo as demo_data
 from tests.browser.chromium import MISSING, find_chromium
-from tests.web.board.conftest import busy, repository  # noqa: F401
+from tests.web.conftest import busy, repository  # noqa: F401
 
 
 @pytest.fixture(scope="package")

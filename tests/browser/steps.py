@@ -38,8 +38,7 @@ def press_until(page, key, selector):
 
 
 def follow_link(page):
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
+    press(page, "Enter")
 
 
 def poll_now(page):
@@ -54,9 +53,9 @@ def clipboard(page):
 def live_update(page, repository):
     """A PR arrives, the page takes it in, and the person's place in it stays as it was."""
     page.evaluate("window.marked = true")
-    before, poll = page.evaluate(_PLACE), page.get_attribute("#poll", "hx-get")
+    before, poll = page.evaluate(_PLACE), page.get_attribute("#page", "data-version")
     save(repository, [pull(next(_numbers), author="mira", title="Just in")])
     poll_now(page)
-    page.wait_for_selector(f"#poll:not([hx-get='{poll}'])", state="attached")
+    page.wait_for_selector(f"#page:not([data-version='{poll}'])", state="attached")
     assert page.evaluate(_PLACE) == before
     return before

@@ -1,5 +1,11 @@
 from django.urls import path
 
+from stackviz.accounts import access
 from stackviz.web.api.views import api
 
-urlpatterns = [path("api/v1/", api.urls)]
+# django-ninja makes the views, so they get their mark here.
+_urls = api.urls
+for _pattern in _urls[0]:
+    access.reader(_pattern.callback)
+
+urlpatterns = [path("api/v1/", _urls)]

@@ -15,7 +15,6 @@ from stackviz.errors import UserError
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 from stackviz.web.board import jump, listing, rows, suggest
-from stackviz.web.board.live import live
 from stackviz.web.board.pages import fetch_and_show
 from stackviz.web.board.scope import (
     Scope,
@@ -26,6 +25,7 @@ from stackviz.web.board.scope import (
     whole_number,
 )
 from stackviz.web.board.stack import lookup, notes_in, stack_context
+from stackviz.web.live import versioned
 
 SORT_LABELS = {
     "updated": "Recently active",
@@ -37,7 +37,7 @@ SORT_LABELS = {
 
 @reader
 @require_http_methods(["GET", "HEAD", "POST"])
-@live
+@versioned
 def board(request: Request, **_: str) -> HttpResponse:
     """The filter bar posts when signed in, since a pasted number can start a fetch."""
     repositories = repositories_of(request)

@@ -8,21 +8,21 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.common import no_append_slash
 from django.views.decorators.http import require_POST, require_safe
-from django.views.decorators.vary import vary_on_headers
 
 from stackviz.accounts.access import Request, member, reader
 from stackviz.accounts.redirects import back
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync import requests
-from stackviz.web.board.live import live
 from stackviz.web.board.stack import find_stack, stack_context
+from stackviz.web.live import versioned
 
 _SHOWN = ("answer_json", "stack__answer_json", "stack__version")
 
 
+@reader
 @require_safe
-@live
+@versioned
 def stack(request: Request, stack_id: int, **_: str) -> HttpResponse:
     found = find_stack(request, stack_id)
     if found.pk != stack_id:
@@ -30,9 +30,9 @@ def stack(request: Request, stack_id: int, **_: str) -> HttpResponse:
     return render(request, "stack/stack.html", stack_context(request, found))
 
 
+@reader
 @require_safe
-@vary_on_headers("HX-Request", "HX-Target")
-@live
+@versioned
 def pull(request: Request, number: int, **_: str) -> HttpResponse:
     repository = request.repository
     pulls = PullRequest.objects.filter(repository=repository, number=number)
@@ -42,14 +42,13 @@ def pull(request: Request, number: int, **_: str) -> HttpResponse:
     row.stack.repository = repository
     context = stack_context(request, row.stack, number)
     context["pane"].pull = row.answer
-    pane_only = request.htmx and request.htmx.target != "page"
-    template = "pull/pane.html" if pane_only else "stack/stack.html"
-    return render(request, template, context)
+    return render(request, "stack/stack.html", context)
 
 
 def _not_stored(request: Request, number: int) -> HttpResponse:
     if not 0 < number <= requests.MAX_NUMBER:
         raise Http404
+    request.page_version = ""  # type: ignore[attr-defined]  # learning that it is no PR moves none
     row = PullRequest.objects.filter(repository=request.repository, number=number).first()
     missing = bool(row and row.snapshot and row.snapshot.missing)
     fetching = "fetching" in request.GET and request.repository.followed and not missing
@@ -92,24 +91,18 @@ def refresh(request: Request, stack_id: int, **_: str) -> HttpResponse:
 
 @reader
 @require_safe
-@live
-def header(request: Request, **_: str) -> HttpResponse:
-    """What pages that are not live poll for, to keep their data age and unread count true."""
-    request.live = False  # type: ignore[attr-defined]
-    return render(request, "base.html", {"messages": ()})
-
-
-@require_safe
 def pull_tab(request: Request, number: int, **_: str) -> HttpResponse:
     return redirect(f"/{request.repository.name}/pull/{number}")
 
 
+@reader
 @require_safe
 def pull_list(request: Request, login: str = "", **_: str) -> HttpResponse:
     text = f"author:{login}" if login else request.GET.get("q")
     return redirect(f"/{request.repository.name}/{'?' + urlencode({'q': text}) if text else ''}")
 
 
+@reader
 @no_append_slash
 @require_safe
 def without_slash(request: Request, **_: str) -> HttpResponse:

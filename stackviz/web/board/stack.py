@@ -13,7 +13,7 @@ from stackviz.rules.answers import StackAnswer
 from stackviz.stacks.models import Repository, Stack
 from stackviz.web.board import rail
 from stackviz.web.board.pane import Pane
-from stackviz.web.board.scope import repositories_of
+from stackviz.web.board.scope import address, repositories_of
 
 _VIEWS = {"Stack": "", "Graph": "/graph", "Timeline": "/timeline"}
 
@@ -36,7 +36,13 @@ def stack_context(request: Request, stack: Stack, number: int | None = None) -> 
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
     url = f"/{repository.name}/stack/{stack.pk}"
     view = max(filter(request.path.endswith, _VIEWS.values()))
+    on_own_page = request.path == url or number is not None
+    here = url if on_own_page else address(request, **_place(request))
+    joined = f"{here}{'&' if '?' in here else '?'}pull="
+    pane_url = f"/{repository.name}/pull/" if on_own_page else joined
     return {
+        "here": here,
+        "pane_url": pane_url,
         "repository": repository,
         "stack": stack,
         "answer": answer,
@@ -47,6 +53,10 @@ def stack_context(request: Request, stack: Stack, number: int | None = None) -> 
         "notes": lambda: notes_in(repository).get(stack.pk),
         "pane": Pane(repository, stack, chosen or _foremost(answer), chosen is not None),
     }
+
+
+def _place(request: Request) -> dict[str, str | None]:
+    return {name: request.GET.get(name) for name in ("page", "group", "stack")}
 
 
 def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:

@@ -14,21 +14,22 @@ from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 
-from stackviz.accounts.access import Request
+from stackviz.accounts.access import Request, reader
 from stackviz.errors import UserError
 from stackviz.rules.answers import PullAnswer
 from stackviz.stacks import public, search
 from stackviz.stacks.models import Stack
-from stackviz.web.board.live import live
 from stackviz.web.board.scope import Scope, address, scope_of, whole_number
 from stackviz.web.board.stack import find_stack, stack_context
+from stackviz.web.live import versioned
 from stackviz.web.reports import activity, charts, drawing, failures, markdown, timeline, waits
 
 _CACHE_SECONDS = 120  # ages and weeks move on without a new version
 
 
+@reader
 @require_safe
-@live
+@versioned
 def activity_page(request: Request, **_: str) -> HttpResponse:
     scope, offset = scope_of(request), whole_number(request, "page")
     only_reverts = request.GET.get("show") == "reverts"
@@ -48,8 +49,9 @@ def activity_page(request: Request, **_: str) -> HttpResponse:
     return _report(request, "Activity", scope, "activity", body)
 
 
+@reader
 @require_safe
-@live
+@versioned
 def failures_page(request: Request, **_: str) -> HttpResponse:
     """`?cause=KEY` lists the stacks of one cause, and `?cause=generic` the unexplained ones."""
     scope, offset = scope_of(request), whole_number(request, "page")
@@ -90,8 +92,9 @@ def failures_page(request: Request, **_: str) -> HttpResponse:
     )
 
 
+@reader
 @require_safe
-@live
+@versioned
 def waits_page(request: Request, **_: str) -> HttpResponse:
     scope = scope_of(request)
 
@@ -107,6 +110,7 @@ def waits_page(request: Request, **_: str) -> HttpResponse:
     return _report(request, "Waits", scope, "waits", body)
 
 
+@reader
 @require_safe
 def team_markdown(request: Request, **_: str) -> HttpResponse:
     scope, text = scope_of(request), request.GET.get("q", "")
@@ -119,14 +123,16 @@ def team_markdown(request: Request, **_: str) -> HttpResponse:
     return _markdown(markdown.team_status(heading, stacks.iterator(), _public_pull_url(request)))
 
 
+@reader
 @require_safe
 def stack_markdown(request: Request, stack_id: int, **_: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
     return _markdown(markdown.stack_status(stack, _public_pull_url(request)))
 
 
+@reader
 @require_safe
-@live
+@versioned
 def graph_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
 
@@ -136,6 +142,7 @@ def graph_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
     return _stack_view(request, stack, "graph", draw)
 
 
+@reader
 @require_safe
 def graph_file(request: Request, stack_id: int, extension: str, **_: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
@@ -149,8 +156,9 @@ def graph_file(request: Request, stack_id: int, extension: str, **_: str) -> Htt
     return response
 
 
+@reader
 @require_safe
-@live
+@versioned
 def timeline_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
 

@@ -11,7 +11,7 @@ from stackviz.accounts import access
 from stackviz.notify import delivery
 from stackviz.stacks.models import Stack
 from stackviz.sync.health import health
-from stackviz.web.board.live import is_stale
+from stackviz.web.live import is_stale
 from stackviz.web.status import heartbeat
 
 

@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django import template
+from django.urls import reverse
 
 from stackviz.accounts.access import Request
 from stackviz.stacks.models import Repository
-from stackviz.web.board.live import Pulse, is_stale
+from stackviz.web.live import SiteStatus, is_poll, is_preload, is_stale
 
 register = template.Library()
 
-_REPORTS = {"Failures": "failures", "Activity": "activity", "Waits": "waits"}
+_SECTIONS = {"board": "Stacks", "failures": "Failures", "activity": "Activity", "waits": "Waits"}
+_STACK_ROUTES = {"stack", "pull", "graph", "timeline"}
 
 
 class Alert(NamedTuple):
@@ -27,34 +29,34 @@ def shell(context: template.Context) -> dict[str, Any]:
     request = context.get("request")
     if request is None or not hasattr(request, "viewer"):
         return {}  # an error page, drawn before or without the middleware
-    pulse = Pulse.of(request)
-    shown = pulse.repositories
+    status = SiteStatus.of(request)
+    shown = status.repositories
     only = shown[0] if len(shown) == 1 else None
-    live = getattr(request, "live", False)
     return {
         "viewer": request.viewer,
         "repositories": request.viewer.repositories(),
         "place": only.name if only else "All repositories",
         "sections": _sections(request, only),
-        "unread": pulse.unread,
-        "synced_at": pulse.synced_at,
+        "unread": status.unread,
+        "synced_at": status.synced_at,
         "synced_how": _synced_how(shown),
-        "alerts": list(_alerts(pulse)),
-        "live": live,
-        "poll_url": _poll_url(request, pulse.stamp) if live or shown else None,
+        "alerts": list(_alerts(status)),
+        "url": request.get_full_path() if request.method != "POST" else "",
+        "in_background": is_poll(request) or is_preload(request),
     }
 
 
 def _sections(request: Request, repository: Repository | None) -> list[tuple[str, str, bool]]:
-    root = f"/{repository.name}/" if repository else "/"
     scope = request.GET.get("scope")
-    suffix = f"?{urlencode({'scope': scope}, safe=':')}" if scope else ""
-    reports = [
-        (label, root + page + suffix, request.path.lower() == (root + page).lower())
-        for label, page in (_REPORTS.items() if repository else ())
+    query = f"?{urlencode({'scope': scope}, safe=':')}" if scope else ""
+    route = request.resolver_match and request.resolver_match.url_name
+    route = "board" if route in _STACK_ROUTES else route
+    if not repository:
+        return [(_SECTIONS["board"], reverse("board") + query, route == "board")]
+    return [
+        (label, repository.url_for(name) + query, name == route)
+        for name, label in _SECTIONS.items()
     ]
-    elsewhere = request.path.startswith("/-/") or any(current for _, _, current in reports)
-    return [("Stacks", root + suffix, not elsewhere), *reports]
 
 
 def _synced_how(repositories: list[Repository]) -> str:
@@ -63,11 +65,11 @@ def _synced_how(repositories: list[Repository]) -> str:
     return "Invented" if any(repository.demo for repository in repositories) else "Imported"
 
 
-def _alerts(pulse: Pulse) -> Iterator[Alert]:
-    if pulse.stopped:
-        yield Alert("error", "alert", "", pulse.stopped)
-    for repository in pulse.repositories:
-        yield from _sync_alerts(repository, explained=bool(pulse.stopped))
+def _alerts(status: SiteStatus) -> Iterator[Alert]:
+    if status.worker_warning:
+        yield Alert("error", "alert", "", status.worker_warning)
+    for repository in status.repositories:
+        yield from _sync_alerts(repository, explained=bool(status.worker_warning))
 
 
 def _sync_alerts(repository: Repository, *, explained: bool) -> Iterator[Alert]:
@@ -84,12 +86,3 @@ def _sync_alerts(repository: Repository, *, explained: bool) -> Iterator[Alert]:
             "What you see may be out of date. `stackviz doctor` checks the worker and the broker."
         )
         yield Alert("error", "alert", f"Syncing {name} has fallen behind.", text)
-
-
-def _poll_url(request: Request, stamp: str) -> str:
-    if getattr(request, "live", False):
-        parameters = request.GET.copy()
-        parameters["v"] = stamp
-        return f"{request.path}?{parameters.urlencode()}"
-    root = request.repository.name if hasattr(request, "repository") else "-"
-    return f"/{root}/header?v={stamp}"

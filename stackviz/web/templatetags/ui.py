@@ -5,10 +5,13 @@ from datetime import datetime
 from functools import cache
 
 from django import template
-from django.conf import settings
+from django.template.loader import render_to_string
+from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import escape, format_html
+from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+
+from stackviz.stacks.models import Repository
 
 register = template.Library()
 
@@ -30,19 +33,19 @@ LOOKS = {
     "open": ("git-pull-request", "Open"),
 }
 
-# static/js/app.js keeps these texts current, with the same steps.
+# static/js/widgets.js keeps these texts current, with the same steps.
 _UNITS = [(31_536_000, "y"), (2_592_000, "mo"), (86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
+
+
+def _inline(stem: str, **values: object) -> SafeString:
+    """A template that goes inside a line of text, so without its final line break."""
+    return mark_safe(render_to_string(f"ui/{stem}.html", values).strip())
 
 
 @register.simple_tag
 @cache
 def icon(name: str, css: str = "") -> SafeString:
-    return format_html(
-        '<svg class="icon {}" aria-hidden="true"><use href="{}vendor/octicons.svg#{}"/></svg>',
-        css,
-        settings.STATIC_URL,
-        name,
-    )
+    return _inline("icon", name=name, css=css, sprite=static("vendor/octicons.svg"))
 
 
 @register.filter
@@ -55,7 +58,7 @@ def glyph(tone: str) -> SafeString:
 @cache
 def badge(tone: str) -> SafeString:
     name, word = LOOKS[tone]
-    return format_html('<span class="badge {}">{}{}</span>', tone, icon(name), word)
+    return _inline("badge", tone=tone, name=name, word=word)
 
 
 @register.filter
@@ -68,13 +71,8 @@ def duration(seconds: float) -> str:
 def ago(moment: datetime | None, suffix: str = " ago") -> str:
     if not moment:
         return ""
-    return format_html(
-        '<time datetime="{}" data-suffix="{}">{}{}</time>',
-        moment.isoformat(timespec="seconds"),
-        suffix,
-        duration((timezone.now() - moment).total_seconds()),
-        suffix,
-    )
+    age = duration((timezone.now() - moment).total_seconds())
+    return _inline("time", moment=moment.isoformat(timespec="seconds"), age=age, suffix=suffix)
 
 
 @register.filter
@@ -94,12 +92,12 @@ def code_spans(text: object) -> SafeString:
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
+@register.inclusion_tag("cotton/command.html")
+def command(text: str) -> dict[str, str]:
+    return {"text": text}
+
+
 @register.simple_tag
-def command(text: str) -> SafeString:
-    return format_html(
-        '<div class="command"><code title="{0}">{0}</code>'
-        '<button type="button" class="button quiet small" '
-        'data-copy="{0}" aria-label="Copy {0}">{1}<span>Copy</span></button></div>',
-        text,
-        icon("copy"),
-    )
+def url_in(repository: Repository, route: str, *args: int | str) -> str:
+    """`{% url %}` for a repository's pages: `{% url_in repository "pull" 102 %}`."""
+    return repository.url_for(route, *args)

@@ -59,7 +59,3 @@ def groups_of(response):
             PullRequest.objects.filter(stack=each).earliest("number").number for each in ids
         ]
     return groups
-
-
-def poll_url(response):
-    return unescape(re.search(r'id="poll"[^>]* hx-get="([^"]+)"', response.text)[1])

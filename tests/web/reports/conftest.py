@@ -4,7 +4,6 @@ from django.utils import timezone
 from stackviz.sources.demo import NAME, observe
 from stackviz.sources.demo.builder import World
 from stackviz.stacks import repositories, store, trunk
-from tests.web.board.conftest import busy, repository  # noqa: F401
 
 
 class StoredWorld(World):

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from stackviz.stacks import repositories
 from tests.factories import checks, pull
-from tests.web.board.pages import ROOT, poll_url, save, stack_id
+from tests.web.board.pages import ROOT, save, stack_id
 from tests.web.reports.reading import rows
 
 REPORTS = ["activity", "failures", "waits"]
@@ -19,14 +19,6 @@ OF_A_STACK = ["graph", "timeline", "graph.svg", "graph.dot", "status.md"]
 @pytest.mark.parametrize("query", ["", "?page=99999&scope=team:none", "?page=-1&show=%00"])
 def test_an_empty_repository_says_so(client, repository, page, query):
     assert re.search(r'class="(card )?empty".*<h2>No ', client.get(ROOT + page + query).text)
-
-
-@pytest.mark.parametrize("page", [*REPORTS, "stack/{}/graph", "stack/{}/timeline"])
-def test_a_poll_gets_204_until_something_changes(client, busy, page):
-    address = poll_url(client.get(ROOT + page.format(stack_id(1))))
-    assert client.get(address).status_code == 204
-    save(busy, [pull(99)])
-    assert client.get(address).status_code == 200
 
 
 @pytest.mark.parametrize("page", REPORTS)

@@ -1,1 +1,0 @@
-from tests.web.board.conftest import busy, repository  # noqa: F401
