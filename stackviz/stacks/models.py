@@ -151,13 +151,16 @@ class PullRequest(models.Model):
     # Null only for a number that GitHub says is no PR.
     stack = models.ForeignKey(Stack, models.SET_NULL, null=True, related_name="pulls")
     position = models.IntegerField(default=0)  # in the stack, from the bottom
+    archived = models.BooleanField(default=False)  # moved out of a long-lived stack once old
+    title = models.TextField(default="")
+    author = models.CharField(max_length=100, default="")  # in lower case
     parent = models.IntegerField(null=True)
     state = models.CharField(max_length=10, default="unknown")
     head_ref = models.CharField(max_length=255, default="")  # empty for a fork's PR
     base_ref = models.CharField(max_length=255, default="")
     head_sha = models.CharField(max_length=64, default="")
     ci_detail_until = models.DateTimeField(null=True)  # when it closed, until its checks are pruned
-    memory_json = models.TextField(default="")  # what GitHub forgets; no rebuild can derive it
+    observations_json = models.TextField(default="")  # what GitHub forgets, so never derived
     answer_json = models.TextField(default="")
     facts_json = models.TextField(default="")  # parsed from the snapshot
     snapshot_json = models.TextField(default="")  # empty for a PR that was only named
@@ -196,6 +199,7 @@ class Mention(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
     source = models.IntegerField()
     target = models.IntegerField()
+    only_listed = models.BooleanField(default=False)  # as part of its stack, and not as reverted
 
     class Meta:
         indexes = [
@@ -253,6 +257,7 @@ class TrunkCommit(models.Model):
     committer = models.CharField(max_length=100, default="")
     subject = models.CharField(max_length=300)  # without "(#N)": some reverts name only this
     differential_revision = models.CharField(max_length=20, default="")
+    is_revert = models.BooleanField(default=False)
     message = models.TextField()
 
     class Meta:
@@ -270,7 +275,8 @@ class TrunkEffect(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
     commit = models.ForeignKey(TrunkCommit, models.CASCADE, related_name="effects")
     number = models.IntegerField()
-    event_json = models.TextField()  # an Event of kind "landed" or "reverted"
+    kind = models.CharField(max_length=10, default="landed")  # or "reverted"
+    event_json = models.TextField()
 
     class Meta:
         indexes = [models.Index(fields=["repository", "number"])]

@@ -1,6 +1,7 @@
 """Load the PRs whose answers can depend on some changed ones, and no others."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.json import decode
@@ -18,49 +19,70 @@ class Row(NamedTuple):
     position: int
     parent: int | None
     state: State
+    archived: bool
     head_ref: str
     base_ref: str
-    memory_json: str
+    observations_json: str
     answer_json: str
     facts_json: str
 
     @property
     def observed(self) -> Observations:
-        return decode(self.memory_json or "{}", type=Observations)
+        return decode(self.observations_json or "{}", type=Observations)
 
     @property
     def facts(self) -> PullFacts:
         return decode(self.facts_json, type=PullFacts)
 
 
-def neighbourhood(repository: Repository, numbers: Iterable[int]) -> dict[int, Row]:
-    rows: dict[int, Row] = {}
-    visited: set[int] = set()
+@dataclass
+class Neighbourhood:
+    rows: dict[int, Row] = field(default_factory=dict)
+    archived: set[int] = field(default_factory=set)  # loaded or not
+
+
+def neighbourhood(repository: Repository, numbers: Iterable[int]) -> Neighbourhood:
+    """Follow links from the changed PRs until nothing new turns up.
+
+    A long-lived stack's lists and branches link all of its history, so these lead into or out of
+    an archived PR only from a changed one. A PR's stack, reverts and relands are always followed.
+    """
+    found, changed = Neighbourhood(), set(numbers)
     stacks: set[int | None] = {None}
-    frontier = set(numbers)
-    while frontier:
+    needed, adjacent, visited = set(changed), set[int](), set[int]()
+    while frontier := (needed | (adjacent - found.archived)) - visited:
+        stored = repository.pulls.filter(number__in=frontier).values_list(*Row._fields)
+        rows = [Row(*values) for values in stored]
+        found.archived.update(row.number for row in rows if row.archived)
+        frontier -= found.archived - needed
         visited |= frontier
-        found = [
-            Row(*values)
-            for values in repository.pulls.filter(number__in=frontier).values_list(*Row._fields)
-        ]
-        rows.update((row.number, row) for row in found)
-        new_stacks = {row.stack_id for row in found} - stacks
-        stacks |= new_stacks
-        frontier = set(_neighbours(repository, frontier, found, new_stacks)) - visited
-    return rows
+        rows = [row for row in rows if row.number in frontier]
+        found.rows.update((row.number, row) for row in rows)
+        if new_stacks := {row.stack_id for row in rows} - stacks:
+            stacks |= new_stacks
+            members = PullRequest.objects.filter(stack__in=new_stacks)
+            needed.update(members.values_list("number", flat=True))
+        for number, other, only_listed in _mentions(repository, frontier):
+            if not only_listed or number in changed:
+                needed.add(other)
+            elif number not in found.archived:
+                adjacent.add(other)
+        needed.update(_on_same_branches(repository, [r for r in rows if r.number in changed]))
+        others = [row for row in rows if not (row.archived or row.number in changed)]
+        adjacent.update(_on_same_branches(repository, others))
+    return found
 
 
-def _neighbours(
-    repository: Repository, numbers: set[int], rows: list[Row], stacks: set[int | None]
-) -> Iterator[int]:
-    # One plain query a link: with OR or DISTINCT, SQLite scans the whole repository.
+def _mentions(repository: Repository, numbers: set[int]) -> Iterator[tuple[int, int, bool]]:
+    # One plain query each way: with OR or DISTINCT, SQLite scans the whole repository.
     mentions = Mention.objects.filter(repository=repository)
-    yield from mentions.filter(source__in=numbers).values_list("target", flat=True)
-    yield from mentions.filter(target__in=numbers).values_list("source", flat=True)
+    yield from mentions.filter(source__in=numbers).values_list("source", "target", "only_listed")
+    yield from mentions.filter(target__in=numbers).values_list("target", "source", "only_listed")
+
+
+def _on_same_branches(repository: Repository, rows: list[Row]) -> Iterator[int]:
+    """The PRs whose head is the base of one of these, or whose base is its head."""
     pulls = repository.pulls.values_list("number", flat=True)
-    if stacks:
-        yield from PullRequest.objects.filter(stack__in=stacks).values_list("number", flat=True)
 
     def chains(ref: str) -> bool:
         return (

@@ -32,10 +32,10 @@ def _prune_batch(repository: Repository, pks: list[int], cutoff: datetime) -> in
     repositories.lock(repository)
     pulls = list(PullRequest.objects.filter(pk__in=pks, ci_detail_until__lt=cutoff))
     for pull in pulls:
-        observed = decode(pull.memory_json or "{}", type=Observations)
+        observed = decode(pull.observations_json or "{}", type=Observations)
         observed.ci_frozen = True
         observed.pushes = [replace(push, causes=[]) for push in observed.pushes]
-        PullRequest.objects.filter(pk=pull.pk).update(memory_json=to_json(observed))
+        PullRequest.objects.filter(pk=pull.pk).update(observations_json=to_json(observed))
     bare = [
         replace(p.snapshot, checks=None, trunk_checks=None, files=None) for p in pulls if p.snapshot
     ]

@@ -34,17 +34,27 @@ def rebuild(
     now = now or timezone.now()
     with transaction.atomic(savepoint=False):
         locked = repositories.lock(repository)
-        rows = neighbourhood(locked, touched)
+        around = neighbourhood(locked, touched)
+        rows = around.rows
         observations = defaultdict(Observations, {n: row.observed for n, row in rows.items()})
         stored = {n: _stored_place(row, observations[n]) for n, row in rows.items() if row.stack_id}
         pulls = {number: row.facts for number, row in rows.items() if row.facts_json}
-        judge = Judge(_facts(locked), pulls, _commits(locked, rows), observations, stored, now)
+        judge = Judge(
+            _facts(locked),
+            pulls,
+            _commits(locked, rows),
+            observations,
+            stored,
+            now,
+            around.archived,
+        )
         Saver(locked, rows, now).save(judge.stacks(), observations, quiet)
         repository.version = locked.version
 
 
 def _stored_place(row: Row, observed: Observations) -> StoredPlace:
-    return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, observed.seen_open)
+    stays = observed.seen_open or row.archived
+    return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, stays)
 
 
 def _facts(repository: Repository) -> RepositoryFacts:

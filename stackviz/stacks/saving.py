@@ -15,7 +15,17 @@ _STACK_FIELDS = [
     "open", "verdict", "size", "activity_at", "waits_on", "since", "look_again_at",
     "version", "answer_json",
 ]  # fmt: skip
-_PULL_FIELDS = ["stack", "position", "parent", "state", "memory_json", "answer_json"]
+_PULL_FIELDS = [
+    "stack",
+    "position",
+    "parent",
+    "state",
+    "archived",
+    "title",
+    "author",
+    "observations_json",
+    "answer_json",
+]
 
 
 class Saver:
@@ -77,9 +87,9 @@ class Saver:
         changed = []
         for position, (number, answer) in enumerate(judged.pulls.items()):
             row = self.rows.get(number)
-            answer_json, memory_json = to_json(answer), to_json(observations[number])
-            stored = row and (row.stack_id, row.position, row.answer_json, row.memory_json)
-            if stored != (stack.pk, position, answer_json, memory_json):
+            answer_json, observations_json = to_json(answer), to_json(observations[number])
+            stored = row and (row.stack_id, row.position, row.answer_json, row.observations_json)
+            if stored != (stack.pk, position, answer_json, observations_json):
                 pull = PullRequest(
                     repository=self.repository,
                     number=number,
@@ -87,7 +97,10 @@ class Saver:
                     position=position,
                     parent=answer.parent,
                     state=answer.state,
-                    memory_json=memory_json,
+                    archived=number in judged.archived,
+                    title=answer.title or "",
+                    author=(answer.author or "").lower()[:100],
+                    observations_json=observations_json,
                     answer_json=answer_json,
                 )
                 pull.answer = answer

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.db import connection, transaction
+from django.db import transaction
 from msgspec.structs import replace
 
+from stackviz.rules.facts import PullFacts
 from stackviz.rules.parsing import read_facts
 from stackviz.snapshot import PullSnapshot
 from stackviz.stacks import repositories, trunk
@@ -94,7 +95,7 @@ def _store(
         written.append(row)
         if row.facts_json != stored.facts_json:
             changed.add(row.number)
-            mentions[row.number] = facts.mentioned
+            mentions[row.number] = facts
     PullRequest.objects.bulk_create(
         written,
         update_conflicts=True,
@@ -104,20 +105,22 @@ def _store(
     return changed, _replace_mentions(repository, mentions)
 
 
-def _replace_mentions(repository: Repository, mentions: dict[int, set[int]]) -> set[int]:
+def _replace_mentions(repository: Repository, pulls: dict[int, PullFacts]) -> set[int]:
     """Returns the PRs that have lost a mention."""
-    stored = Mention.objects.filter(repository=repository, source__in=mentions)
-    known = {(a, b): pk for pk, a, b in stored.values_list("pk", "source", "target")}
-    wanted = {(source, target) for source, targets in mentions.items() for target in targets}
+    stored = Mention.objects.filter(repository=repository, source__in=pulls)
+    known = {row[1:]: row[0] for row in stored.values_list("pk", "source", "target", "only_listed")}
+    wanted = {
+        (source, target, target not in facts.references.numbers)
+        for source, facts in pulls.items()
+        for target in facts.mentioned
+    }
     dropped = known.keys() - wanted
-    Mention.objects.filter(pk__in=[known[pair] for pair in dropped]).delete()
-    # A stack of n PRs has n * n mentions, and the ORM would spend most of an import on them.
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            "INSERT INTO stacks_mention (repository_id, source, target) VALUES (%s, %s, %s)",
-            [(repository.pk, *pair) for pair in wanted - known.keys()],
-        )
-    return {target for _, target in dropped}
+    Mention.objects.filter(pk__in=[known[mention] for mention in dropped]).delete()
+    Mention.objects.bulk_create(
+        Mention(repository_id=repository.pk, source=source, target=target, only_listed=only_listed)
+        for source, target, only_listed in wanted - known.keys()
+    )
+    return {target for _, target, _ in dropped}
 
 
 def rederive(repository: Repository) -> None:

@@ -7,9 +7,7 @@ derived again when that commit comes, and the result does not depend on the orde
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-import msgspec
 from django.db import transaction
-from django.db.models import Q
 from msgspec.structs import replace
 
 from stackviz.formats.bots import is_bot
@@ -62,7 +60,7 @@ def rederive(repository: Repository, *, quiet: bool) -> set[int]:
         batch = rows.filter(pk__in=ids[start : start + _BATCH])
         parsed = [(row, parse_commit(row.message, names)) for row in batch]
         stale = [row for row, commit in parsed if _set_keys(row, commit)]
-        TrunkCommit.objects.bulk_update(stale, ["subject", "differential_revision"])
+        TrunkCommit.objects.bulk_update(stale, ["subject", "differential_revision", "is_revert"])
         changed |= _derive(locked, parsed)
     if changed:
         rebuild(repository, changed, quiet=quiet)
@@ -90,10 +88,11 @@ def _store(repository: Repository, commits: list[CommitSnapshot], names: set[str
 
 
 def _set_keys(row: TrunkCommit, commit: Commit) -> bool:
-    """Fill the columns by which a revert finds this commit, and say whether they changed."""
-    before = row.subject, row.differential_revision
-    row.subject, row.differential_revision = commit.title, commit.differential_revision or ""
-    return before != (row.subject, row.differential_revision)
+    """Fill the columns by which reverts and their targets are found. Did they change?"""
+    before = row.subject, row.differential_revision, row.is_revert
+    after = commit.title, commit.differential_revision or "", commit.revert is not None
+    row.subject, row.differential_revision, row.is_revert = after
+    return before != after
 
 
 def _waiting_reverts(
@@ -102,8 +101,8 @@ def _waiting_reverts(
     """The stored reverts that may mean one of the new commits, or one of those reverts."""
     keys = {key for row, commit in new for key in _keys(row, commit)}
     later = TrunkCommit.objects.filter(
-        Q(message__icontains="revert") | Q(subject__icontains="back"),
         repository=repository,
+        is_revert=True,
         committed_at__gte=min(row.committed_at for row, _ in new) - _CLOCK_SKEW,
         pk__lt=min(row.pk for row, _ in new),
     )
@@ -189,14 +188,13 @@ def _undone(row: TrunkCommit, revert: Revert) -> dict[int, str]:
         lands = earlier.filter(
             effects__repository=row.repository_id,
             effects__number=number,
-            effects__event_json__startswith='{"kind":"landed"',
+            effects__kind="landed",
         )
         targets.append(lands.first())
     effects = TrunkEffect.objects.filter(commit__in=[target for target in targets if target])
-    undone = {
-        effect.number: msgspec.json.decode(effect.event_json, type=Event).kind
-        for effect in effects.order_by("commit__committed_at", "commit__oid")
-    }
+    undone = dict(
+        effects.order_by("commit__committed_at", "commit__oid").values_list("number", "kind")
+    )
     return undone | dict.fromkeys(numbers, "landed")
 
 
@@ -213,5 +211,9 @@ def _event(kind: str, row: TrunkCommit, commit: Commit) -> Event:
 
 def _effect(row: TrunkCommit, number: int, event: Event) -> TrunkEffect:
     return TrunkEffect(
-        repository_id=row.repository_id, commit=row, number=number, event_json=to_json(event)
+        repository_id=row.repository_id,
+        commit=row,
+        number=number,
+        kind=event.kind,
+        event_json=to_json(event),
     )
