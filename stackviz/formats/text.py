@@ -30,6 +30,11 @@ def account(login: str | None) -> str:
     return (login or "").lower().removeprefix("app/").removesuffix("[bot]")
 
 
+def team_name(repository: str | None, slug: str) -> str:
+    """A team as "org/team". Only teams of a repository's own organisation can review in it."""
+    return slug if "/" in slug else f"{(repository or '').partition('/')[0]}/{slug}"
+
+
 def plain(markdown: str) -> str:
     """What a reader sees of a bot's Markdown, line breaks included."""
     text = _MARKUP.sub(" ", LINK.sub(r"\g<text>", markdown))

@@ -97,12 +97,25 @@ class Action(Struct):
     url: str | None
 
 
+class Turn(Struct):
+    """Why a reviewer must act or, for the reason "reviewed", why the author must answer them."""
+
+    reason: str
+    since: datetime | None
+
+
 class Reviewer(Struct):
     """A person or team that reviews a PR, and what has changed since they last did."""
 
     name: str
     state: str
     since_review: SinceReview
+    turn: Turn | None
+    reviewed_at: datetime | None
+    changed_files: list[str]
+    diff_url: str | None
+    diff_command: str | None
+    code_owner: bool
 
 
 class Event(Struct):
@@ -131,6 +144,7 @@ class Push(Struct):
     sha: str
     at: datetime | None
     ci_state: CIState
+    change: SinceReview
 
 
 class RevertPreview(Struct):
@@ -209,6 +223,7 @@ class Pull(Struct):
     attention: list[str]
     additions: int | None
     deletions: int | None
+    opened_by: str | None
     created_at: datetime | None
     blockers: list[Blocker]
     ci: CI

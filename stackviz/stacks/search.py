@@ -19,9 +19,10 @@ MAX_LENGTH = 300
 QUALIFIERS = {
     "author": "wrote a PR of the stack",
     "team": "someone in the team wrote a PR",
-    "reviewer": "was asked to review, or approved",
+    "reviewer": "was asked to review, or did",
     "needs": "must act on a blocker",
     "asked": "still owes a review",
+    "turn": "has a step to take",
     "label": "is on a PR of the stack",
     "is": "blocked, ready, stacked, landed…",
     "blocker": "the kind of thing in the way",
@@ -34,7 +35,7 @@ SORTS = {
     "waiting": ("since", "id"),
     "size": ("-size", "-activity_at", "id"),
 }
-LOGIN_KEYS = {"author", "reviewer", "needs", "asked"}
+LOGIN_KEYS = {"author", "reviewer", "needs", "asked", "turn"}
 VERDICTS = get_args(Verdict)
 CHOICES = {
     "is": (*VERDICTS, "stacked", "landable", "reverted", "open", "all"),
@@ -199,8 +200,6 @@ def _condition(clause: Clause, terms: QuerySet[StackTerm], repositories: Sequenc
     key, values = "author" if clause.key == "team" else clause.key, clause.values
     if key == "repo":
         return Q(repository__in=[each.pk for each in repositories if each.key in values])
-    if key == "turn":
-        return has(Q(term__in=[f"{kind}:{each}" for kind in ("needs", "asked") for each in values]))
     if key == "word":
         return reduce(and_, (has(Q(term=f"word:{word}"[:TERM_LENGTH])) for word in values))
     if key == "prefix":

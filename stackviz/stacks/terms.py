@@ -2,6 +2,7 @@
 
 author:LOGIN    wrote a member            reviewer:LOGIN  was asked, or has approved
 needs:LOGIN     must act on a blocker     asked:LOGIN     still owes a review
+turn:LOGIN      has a step to take. Like `asked`, it names teams and their members too
 label:NAME      blocker:KIND              diff:d123       is:stacked, is:landable, is:reverted
 word:WORD       a PR's number, a word of its title, or of a blocking cause
 """
@@ -22,6 +23,7 @@ def words(text: str) -> list[str]:
 def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
     terms = {term for pull in pulls for term in _pull_terms(pull)}
     terms.update(f"asked:{login}" for member in stack.pulls for login in member.asked)
+    terms.update(f"turn:{name}" for name in _actors(stack))
     for blocker in stack.blockers:
         terms.add(f"blocker:{blocker.kind}")
         if blocker.actor and blocker.needs_action and stack.verdict == "blocked":
@@ -33,6 +35,14 @@ def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
     return {term.lower()[:TERM_LENGTH] for term in terms}
 
 
+def _actors(stack: StackAnswer) -> Iterator[str]:
+    """Nobody waits for a stack of drafts."""
+    if stack.verdict == "draft":
+        return
+    yield from filter(None, (action.actor for action in stack.actions))
+    yield from (name for member in stack.pulls for name in member.asked)
+
+
 def _pull_terms(pull: PullAnswer) -> Iterator[str]:
     yield f"word:{pull.number}"
     if pull.author:
@@ -42,7 +52,8 @@ def _pull_terms(pull: PullAnswer) -> Iterator[str]:
     if any(event.kind == "reverted" for event in pull.events):
         yield "is:reverted"
     yield from (f"label:{label}" for label in pull.labels)
-    yield from (f"reviewer:{login}" for login in pull.approvers + pull.review_requests)
+    yield from (f"reviewer:{login}" for login in pull.review_requests)
+    yield from (f"reviewer:{reviewer.name}" for reviewer in pull.reviewers)
     yield from (f"word:{word}" for word in words(pull.title or ""))
     if pull.state != "open":
         return

@@ -78,7 +78,8 @@ def test_ghs_fields(read):
     pull = item.snapshot
     assert (pull.author, pull.state, pull.closed_at, pull.files) == ("helper", "OPEN", None, None)
     assert (pull.head_sha, pull.pushed_at) == ("tip", datetime.fromisoformat(time))
-    assert (pull.from_fork, pull.review_requests, pull.reviews[0].author) == (True, ["bob"], "cy")
+    assert (pull.from_fork, pull.reviews[0].author) == (True, "cy")
+    assert pull.review_requests == ["bob", "a/team"]
     assert (pull.comments[0].id, pull.checks.sha) == (7, "tip")
     assert (pull.checks.running, pull.checks.passed) == (["pull / test"], ["EasyCLA"])
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from stackviz.cli.terminal.output import Line
+from stackviz.cli.terminal.reviews import review_lines
 from stackviz.rules.answers import CI, Cause, Event, PullAnswer
 from stackviz.web.reports.text import describe, numbers, without_checks
 
@@ -18,6 +19,7 @@ def pull_lines(pull: PullAnswer) -> Iterator[Line]:
         tone = "blocked" if blocker.needs_action and not blocker.inherited_from else "none"
         actor = f" ({blocker.actor})" if blocker.actor else ""
         yield [(f"  #{blocker.pull} {blocker.text}", tone), (actor, "dim")]
+    yield from review_lines(pull)
     yield []
     yield from _ci(pull.number, pull.ci)
     if pull.events:
@@ -31,6 +33,8 @@ def _facts(pull: PullAnswer) -> Iterator[str]:
     yield "draft" if pull.draft and pull.state == "open" else pull.state
     facts = {
         "by {}": pull.author,
+        "opened by {}": pull.opened_by,
+        f"+{{}} −{pull.deletions}": "" if pull.additions is None else str(pull.additions),
         "on #{}": pull.parent,
         "landing through #{}": pull.landing_through,
         "reland of #{}": pull.reland_of,

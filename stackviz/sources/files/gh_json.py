@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from stackviz.errors import UserError
-from stackviz.formats.text import PULL_URL, storable_json
+from stackviz.formats.text import PULL_URL, storable_json, team_name
 from stackviz.snapshot import Comment, PullSnapshot, Review
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.files import gh_shapes as gh
@@ -75,9 +75,15 @@ def _read_pull(pull: gh.Pull) -> tuple[str | None, PullSnapshot]:
         comments=_each(_comment, pull.comments),
         reviews=_each(_review, pull.latest_reviews if pull.reviews is None else pull.reviews),
         files=_each(lambda file: file.path, _complete_files(pull)),
+        additions=pull.additions,
+        deletions=pull.deletions,
+        by_bot=_is_app(pull.author) or None,
     )
     if pull.review_requests is not None:
-        snapshot.review_requests = list(filter(None, map(_login, pull.review_requests)))
+        asked = [each for each in pull.review_requests if not _is_app(each)]
+        names = [team_name(repository, each.slug) if each.slug else _login(each) for each in asked]
+        snapshot.review_requests = list(filter(None, names))
+        snapshot.unnamed_requests = names.count(None)
     if pull.status_check_rollup is not None:
         snapshot.checks = summarize_checks(snapshot.head_sha, map(_run, pull.status_check_rollup))
     return repository, snapshot
@@ -96,6 +102,10 @@ def _state(text: str | None) -> Any:
 def _login(actor: gh.Actor | None) -> str | None:
     login = (actor.login if actor else None) or ""
     return login.removeprefix("app/").removesuffix("[bot]") or None
+
+
+def _is_app(actor: gh.Actor | None) -> bool:
+    return actor is not None and (actor.is_bot or _login(actor) != (actor.login or None))
 
 
 def _time(time: datetime | None) -> datetime | None:
@@ -135,6 +145,7 @@ def _comment(comment: gh.Comment) -> Comment:
         updated_at=_time(comment.updated_at),
         association=comment.author_association,
         url=url,
+        by_bot=_is_app(comment.author),
     )
 
 
@@ -145,6 +156,8 @@ def _review(review: gh.Review) -> Review:
         body=review.body or "",
         submitted_at=_time(review.submitted_at),
         association=review.author_association,
+        commit=(review.commit.oid or None) if review.commit else None,
+        by_bot=_is_app(review.author),
     )
 
 

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Annotated, TypeVar
 
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, field
 
 Time = Annotated[datetime, Meta(tz=True)] | None
 Number = Annotated[int, Meta(ge=1, lt=10**9)]
+Count = Annotated[int, Meta(ge=0, lt=10**9)]
 Login = Annotated[str, Meta(max_length=100)]
 # Both limits are far above GitHub's own.
 MAX_LINE_LENGTH = 10_000
@@ -20,7 +21,14 @@ class Shape(Struct, rename="camel", gc=False):
 
 
 class Actor(Shape):
-    login: Login | None = None  # a team has none
+    login: Login | None = None
+    is_bot: bool = field(default=False, name="is_bot")
+
+
+class RequestedReviewer(Actor):
+    """A team has a slug, and no login."""
+
+    slug: Annotated[str, Meta(max_length=200)] | None = None
 
 
 class Commit(Shape):
@@ -51,6 +59,7 @@ class Review(Shape):
     author: Actor | None = None
     author_association: Line | None = None
     submitted_at: Time = None
+    commit: Commit | None = None
 
 
 class Check(Shape):
@@ -95,10 +104,12 @@ class Pull(Shape):
     comments: Items[Comment] | None = None
     reviews: Items[Review] | None = None
     latest_reviews: Items[Review] | None = None
-    review_requests: Items[Actor] | None = None
+    review_requests: Items[RequestedReviewer] | None = None
     commits: Items[Commit] | None = None
     files: Items[File] | None = None
     changed_files: int | None = None
+    additions: Count | None = None
+    deletions: Count | None = None
     status_check_rollup: Items[Check] | None = None
 
 

@@ -13,6 +13,7 @@ from stackviz.rules.answers import StackAnswer
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository, Stack
 from stackviz.stacks.ranking import ranking
+from stackviz.stacks.reviews import review_queue
 
 NEEDS_YOU = "needs-you"
 LABELS = {
@@ -148,7 +149,8 @@ def _wanted_of(me: str, stack: StackAnswer) -> tuple[int, str]:
     mine = [b for b in stack.blockers if b.needs_action and (b.actor or "").lower() == me]
     if mine and stack.verdict == "blocked":
         return max(blocker.holds_up for blocker in mine) + 1, ""
-    asked = {member.number for member in stack.pulls if me in member.asked}
-    reviews = [b.holds_up for b in stack.blockers if b.kind == "review" and b.pull in asked]
+    if not (queue := review_queue(stack, me)):
+        return 0, ""
+    reviews = [b.holds_up for b in stack.blockers if b.kind == "review" and b.pull in queue.pulls]
     count = max(reviews, default=0) + 1
     return count, f"Your review unblocks {count} PRs" if count > 1 else "Your review is asked for"

@@ -12,10 +12,10 @@ from stackviz.web.reports import charts
 
 PLACES = {
     "review": ("Review", "for a reviewer"),
-    "ci": ("CI", "running or failing"),
+    "ci": ("CI", "running, missing or to run again"),
     "merge": ("Merge", "ready, running or failed"),
     "revert": ("Revert", "to be mended and relanded"),
-    "author": ("Author", "for changes or a rebase"),
+    "author": ("Author", "for a fix, an answer or a rebase"),
     "": ("Unknown", "PRs not seen yet"),
 }
 _LONGEST = 10

@@ -37,7 +37,7 @@ def test_one_viewers_board_is_not_served_to_the_next(client, busy):
     client.get(ROOT, {"scope": "all"})
     be("bob")
 
-    assert "needs-you" not in groups_of(client.get(ROOT, {"scope": "all"}))
+    assert groups_of(client.get(ROOT, {"scope": "all"}))["needs-you"] == [10]
 
 
 def test_scope_and_filter_come_from_the_address(client, busy):

@@ -29,17 +29,17 @@ def test_each_place_has_its_stacks_and_their_waits(client, world):
 
     assert table(response) == [
         "Review 1 30 h 30 h",
-        "CI 2 4.2 d 8.3 d",
+        "CI 0 – –",
         "Merge 1 5 h 5 h",
         "Revert 1 2.5 d 2.5 d",
-        "Author 0 – –",
+        "Author 2 4.2 d 8.3 d",
     ]
     assert re.findall(r'<rect class="band-(\d)" x="([\d.]+)%" width="50.00%"', response.text) == [
         ("3", "0.00"),
-        ("1", "0.00"),
-        ("5", "50.00"),
         ("2", "0.00"),
         ("3", "0.00"),
+        ("1", "0.00"),
+        ("5", "50.00"),
     ]
 
 

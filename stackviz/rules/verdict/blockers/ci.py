@@ -1,8 +1,10 @@
 """CI that fails, still runs, or has said nothing."""
 
+from datetime import datetime
+
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker, Cause
-from stackviz.rules.ci import causes
+from stackviz.rules.ci import causes, jobs
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
@@ -22,7 +24,8 @@ def ci_failure(node: Node, tree: Tree) -> Blocker | None:
         f"{'fails like' if unproven else 'inherits its failure from'} #{culprit.number}",
         actions.fix(culprit, tree, f"Fix #{culprit.number} and push again"),
         note=f"{'fails like' if unproven else 'inherits from'} #{culprit.number}",
-        waits_on="ci",
+        waits_on="author",
+        since=failed_at(node, failing),
         inherited_from=culprit.number,
         reasons=sorted(cause.key for cause in failing),
     )
@@ -48,7 +51,26 @@ def _own_failure(node: Node, tree: Tree, own: list[Cause]) -> Blocker:
         note = words.count(len(own), "cause")
         action = actions.fix(node, tree, f"Fix #{node.number} and push again")
     reasons = sorted(cause.key for cause in own)
-    return blocker(node, "ci_failure", text, action, note=note, waits_on="ci", reasons=reasons)
+    is_broken = action.kind == "fix" and held != {"awaiting_approval"}
+    return blocker(
+        node,
+        "ci_failure",
+        text,
+        action,
+        note=note,
+        waits_on="author" if is_broken else "ci",
+        reasons=reasons,
+        since=failed_at(node, own),
+    )
+
+
+def failed_at(node: Node, failing: list[Cause]) -> datetime | None:
+    """When the first of these jobs failed. A commit can be much older than its CI run."""
+    names = jobs.all_spellings(job for cause in failing for job in cause.jobs)
+    checks = node.facts.checks.failed or [] if node.facts.checks else []
+    finished = [check.finished_at for check in checks if check.name in names]
+    reported = None if node.ci.report_outdated else node.ci.report_at
+    return min(filter(None, finished), default=reported or node.changed_at)
 
 
 def ci_pending(node: Node, tree: Tree) -> Blocker | None:
