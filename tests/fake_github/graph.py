@@ -153,12 +153,9 @@ class Graph:
 
     def rollup(self, checks):
         """A check marked `unstarted` stands for a workflow that has a suite and no runs."""
-        unstarted = [check for check in checks or [] if check.get("unstarted")]
+        suites = self.suites(checks)
         if not (checks := [check for check in checks or [] if not check.get("unstarted")]):
             return None
-        suites = connection(
-            unstarted, lambda c: self.context(c)["checkSuite"] | {"conclusion": c["conclusion"]}
-        )
         runs = Counter(c["conclusion"] or c["status"] for c in checks if "context" not in c)
         statuses = Counter(c["state"] for c in checks if "context" in c)
         states = runs + statuses
@@ -174,6 +171,12 @@ class Graph:
         running = states.keys() & {"IN_PROGRESS", "QUEUED", "PENDING"}
         state = "FAILURE" if failed else "PENDING" if running else "SUCCESS"
         return {"state": state, "contexts": contexts, "commit": {"checkSuites": suites}}
+
+    def suites(self, checks):
+        return connection(
+            [check for check in checks or [] if check.get("unstarted")],
+            lambda check: self.context(check)["checkSuite"] | {"conclusion": check["conclusion"]},
+        )
 
     def context(self, check):
         if "context" in check:

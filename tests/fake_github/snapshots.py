@@ -4,6 +4,8 @@ from functools import cache
 
 _CONCLUSIONS = {
     "failed": "FAILURE",
+    "timed_out": "TIMED_OUT",
+    "not_started": "STARTUP_FAILURE",
     "cancelled": "CANCELLED",
     "awaiting_approval": "ACTION_REQUIRED",
 }

@@ -157,6 +157,8 @@ def test_what_a_first_sync_missed_is_no_news_later(github, repo, news):
 
 def test_checks_are_listed_only_where_names_matter(repo):
     repo.open_stack([1, 2, 3, 4], checks=lambda: [check(f"pull / test {n}") for n in range(30)])
+    for number in (2, 4):
+        repo.pulls[number]["statusCheckRollup"].append(check("pull / slow", None))
     repo.pulls[2]["statusCheckRollup"][0]["conclusion"] = "FAILURE"
     failures = [Fail("pull / test 0", "test_a.py::test_b")]
     repo.comment(2, "pytorch-bot", drci_comment(NAME, 2, repo.pulls[2]["headRefOid"], failures))
@@ -164,7 +166,7 @@ def test_checks_are_listed_only_where_names_matter(repo):
     listed = [n for n in (1, 2, 3, 4) if pull(n).snapshot.checks.passed is not None]
     assert listed == [1, 3]
     assert pull(2).answer.ci.causes[0].origin_certain
-    assert pull(4).answer.ci.state == "passing"
+    assert pull(4).answer.ci.state == "pending"
 
 
 def test_token_that_may_not_read_checks(github, repo):

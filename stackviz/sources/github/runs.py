@@ -1,6 +1,6 @@
 """A commit's checks by name, and the line that says why one of them failed."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 
 import httpx
 
@@ -18,12 +18,14 @@ from stackviz.sources.github.results import Result, at_head, cursor_at, joined
 LOG_LIMIT = 5_000_000
 _CONTEXTS = ("statusCheckRollup", "contexts")
 _WORKFLOW_RUN = "workflowRun { databaseId event workflow { id name } }"
+_SUITES = f"commit {{ checkSuites(last: 100) {{ nodes {{ conclusion {_WORKFLOW_RUN} }} }} }}"
+_ROLLED_UP = ("pull_request", "pull_request_target", "push", "merge_group")
 
 RUNS = Batch(
     name="Runs",
     gives="the names of checks",
     needs="Checks and Commit statuses",
-    largest=25,
+    largest=40,
     example=lambda example: _pull_runs(example.number, None),
 )
 _RUN_FIELDS = Fragment(
@@ -39,7 +41,15 @@ SUITES = Fragment(
     gives="workflows that did not start",
     needs="Checks and Actions",
     on="StatusCheckRollup",
-    fields=f"commit {{ checkSuites(last: 100) {{ nodes {{ conclusion {_WORKFLOW_RUN} }} }} }}",
+    fields=_SUITES,
+)
+# Where no job has run at all, there is no rollup either.
+LONE_SUITES = Batch(
+    name="LoneSuites",
+    gives="workflows that wait for approval",
+    needs="Checks and Actions",
+    largest=60,
+    example=lambda example: _pull_suites(example.number),
 )
 ANNOTATIONS = Endpoint(
     name="Annotations",
@@ -64,6 +74,10 @@ def _pull_runs(number: int, after: str | None) -> str:
     return pull(number, f"headRefOid {_runs(after)}")
 
 
+def _pull_suites(number: int) -> str:
+    return pull(number, f"headRefOid commits(last: 1) {{ nodes {{ {_SUITES} }} }}")
+
+
 def _commit_runs(sha: str, after: str | None) -> str:
     return f"object(oid: {quoted(sha)}) {{ ... on Commit {{ {_runs(after)} }} }}"
 
@@ -79,6 +93,17 @@ def fetch_checks(remote: Remote, heads: dict[int, str]) -> dict[int, Checks]:
     }
 
 
+def fetch_workflows(remote: Remote, heads: dict[int, str]) -> dict[int, Checks]:
+    """For heads on which no job has run: the workflows that should have."""
+    results = batches.each(remote, LONE_SUITES, {number: _pull_suites(number) for number in heads})
+    return {
+        number: summarize_checks(heads[number], _without_jobs(commit, []))
+        for number, result in results.items()
+        if at_head([result], heads[number])
+        and (commit := dig(result.value, "commits", "nodes", 0, "commit"))
+    }
+
+
 def fetch_commit_checks(remote: Remote, sha: str) -> Checks | None:
     pages = batches.each_paged(remote, RUNS, [sha], _commit_runs, cursor_at(*_CONTEXTS))
     return _checks(sha, pages[sha])
@@ -88,8 +113,9 @@ def _checks(sha: str, pages: list[Result]) -> Checks | None:
     if any(map(_lost_runs, pages)):
         return None
     if (contexts := joined(pages, *_CONTEXTS)) is not None:
-        contexts += _unstarted(pages[0], contexts)
-        return summarize_checks(sha, map(_run, _without_superseded(contexts)))
+        runs = [*map(_run, contexts)]
+        commit = dig(pages[0].value, "statusCheckRollup", "commit")
+        return summarize_checks(sha, [*runs, *_without_jobs(commit, runs)])
     if _refused(pages):
         return Checks(sha=sha, unavailable=True)
     none_ran = (pages[0].value or {}).get("statusCheckRollup", ...) is None
@@ -106,52 +132,35 @@ def _lost_runs(page: Result) -> bool:
     return page.damaged and not (paths and all("commit" in path for path in paths))
 
 
-def _unstarted(page: Result, contexts: list[Json]) -> list[Json]:
-    """A stand-in run for each workflow that failed at startup or waits for approval."""
-    started = {dig(context, "checkSuite", "workflowRun", "databaseId") for context in contexts}
-    return [
-        {
-            "__typename": "CheckSuite",
-            "name": run["workflow"]["name"],
-            "conclusion": suite["conclusion"],
-            "checkSuite": suite,
-        }
-        for suite in dig(page.value, "statusCheckRollup", "commit", "checkSuites", "nodes") or []
-        if dig(suite, "conclusion") in ("STARTUP_FAILURE", "ACTION_REQUIRED")
-        and (run := suite.get("workflowRun"))
-        and run.get("databaseId") not in started
-    ]
-
-
-def _without_superseded(contexts: list[Json]) -> list[Json]:
-    """Keep a workflow's newest run for each event, unless that one skipped every job."""
-
-    def workflow_run(context: Json) -> tuple[tuple[str, str], int]:
-        run = dig(context, "checkSuite", "workflowRun") or {}
-        return (dig(run, "workflow", "id"), run.get("event", "")), run.get("databaseId") or 0
-
-    newest: dict[tuple[str, str], int] = defaultdict(int)
-    runs = [workflow_run(context) for context in contexts]
-    for context, (workflow, run_id) in zip(contexts, runs, strict=True):
-        if context.get("conclusion") != "SKIPPED":
-            newest[workflow] = max(newest[workflow], run_id)
-    return [
-        context
-        for context, (workflow, run_id) in zip(contexts, runs, strict=True)
-        if run_id >= newest[workflow]
-    ]
+def _without_jobs(commit: Json | None, runs: list[Run]) -> Iterator[Run]:
+    """A stand-in for each workflow that is invalid, has not started, or waits for approval."""
+    started = {run.workflow_run for run in runs if run.workflow_id}
+    for suite in dig(commit, "checkSuites", "nodes") or []:
+        run, conclusion = dig(suite, "workflowRun"), dig(suite, "conclusion")
+        if not run or run.get("databaseId") in started or "conclusion" not in suite:
+            continue
+        # The rollup leaves out the jobs of other events, so there their absence proves nothing.
+        rolled_up = run.get("event") in _ROLLED_UP and conclusion in (None, "FAILURE")
+        if rolled_up or conclusion in ("STARTUP_FAILURE", "ACTION_REQUIRED"):
+            yield Run(
+                name=run["workflow"]["name"],
+                workflow_id=run["workflow"]["id"],
+                workflow_run=run.get("databaseId"),
+                trigger=run.get("event") or "",
+                conclusion="STARTUP_FAILURE" if conclusion == "FAILURE" else conclusion,
+            )
 
 
 def _run(node: Json) -> Run:
     if node["__typename"] == "StatusContext":
         return Run(name=node["context"], conclusion=node["state"], url=node.get("targetUrl"))
-    if node["__typename"] == "CheckSuite":
-        return Run(name=node["name"], conclusion=node["conclusion"])
     workflow_run = dig(node, "checkSuite", "workflowRun") or {}
     return Run(
         name=node["name"],
         workflow=dig(workflow_run, "workflow", "name"),
-        trigger=workflow_run.get("event", ""),
+        workflow_id=dig(workflow_run, "workflow", "id"),
+        workflow_run=workflow_run.get("databaseId"),
+        trigger=workflow_run.get("event") or "",
         status=node["status"],
         conclusion=node.get("conclusion"),
         id=node.get("databaseId"),

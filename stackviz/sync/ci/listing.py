@@ -8,7 +8,7 @@ from stackviz.formats.drci import Report, parse_report
 from stackviz.rules.branches import same_commit
 from stackviz.snapshot import Checks, PullSnapshot
 from stackviz.sources.github.pull_parts.check_counts import CheckCounts
-from stackviz.sources.github.runs import fetch_checks
+from stackviz.sources.github.runs import fetch_checks, fetch_workflows
 from stackviz.sync.models import PullSync
 from stackviz.sync.session import Session, polls
 
@@ -37,7 +37,9 @@ def needs_names(row: PullSync, counts: CheckCounts, *, reported: bool) -> bool:
         return True
     listed_before = row.listed_at is not None and row.head_sha == counts.checks.sha
     failures_unknown = counts.checks.failed_count > 0 and (listed_before or not reported)
-    return counts.total > 0 and (row.names_wanted or failures_unknown)
+    # Counts cannot show that a required job never ran, or that a workflow could not start.
+    may_pass = counts.open and not counts.checks.running_count
+    return counts.total > 0 and (row.names_wanted or failures_unknown or may_pass)
 
 
 def can_wait(session: Session, row: PullSync, counts: CheckCounts) -> bool:
@@ -65,9 +67,15 @@ def read_checks(
         if needs_names(row, counts, reported=reported)
     }
     found = fetch_checks(session.remote, heads)
+    jobless = {
+        row.number: counts.checks.sha or ""
+        for row, counts, _ in looks
+        if counts.open and counts.total == 0
+    }
+    workflows = fetch_workflows(session.remote, jobless)
     for row, counts, _ in looks:
         if row.number not in heads:
-            found[row.number] = counts.checks
+            found[row.number] = workflows.get(row.number, counts.checks)
         if row.number in found:
             if row.check_counts != str(counts) and (
                 row.check_counts or counts.checks.running_count

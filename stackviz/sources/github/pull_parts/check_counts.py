@@ -25,6 +25,7 @@ class CheckCounts:
     checks: Checks
     total: int | None  # None: there are checks, but GitHub did not count them
     state: str = ""
+    open: bool = False  # whether the PR is
 
     @property
     def headline(self) -> str:
@@ -39,12 +40,12 @@ class CheckCounts:
 def read_counts(result: Result) -> CheckCounts | None:
     """None if they are worth asking for again."""
     node = result.value or {}
-    sha = node["headRefOid"]
+    sha, is_open = node["headRefOid"], node["state"] == "OPEN"
     if "statusCheckRollup" not in node:
         refused = CheckCounts(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN")
         return None if result.damaged else refused
     if (rollup := node["statusCheckRollup"]) is None:
-        return CheckCounts(summarize_checks(sha, []), 0)
+        return CheckCounts(summarize_checks(sha, []), 0, open=is_open)
     runs, statuses = (
         dig(rollup, "contexts", f"{kind}CountsByState") for kind in ("checkRun", "statusContext")
     )
@@ -60,4 +61,4 @@ def read_counts(result: Result) -> CheckCounts | None:
         running_count=sum(counts[state] for state in kinds.running or []),
     )
     counted = runs is not None and statuses is not None and counts.total() > 0
-    return CheckCounts(checks, counts.total() if counted else None, rollup["state"])
+    return CheckCounts(checks, counts.total() if counted else None, rollup["state"], is_open)
