@@ -146,6 +146,57 @@ class Ancestry(Record, kw_only=True):
     base_sha: str | None = None  # the trunk commit under them
 
 
+class QueueEntry(Record, kw_only=True):
+    position: int | None = None  # 1 is merged next
+    state: str | None = None  # QUEUED, AWAITING_CHECKS, MERGEABLE, UNMERGEABLE, LOCKED
+    at: datetime | None = None
+
+
+class QueueRemoval(Record, kw_only=True):
+    at: datetime
+    reason: str | None = None
+    sha: str | None = None  # the queue's own commit
+    failed: list[FailedCheck] = []  # on that commit
+
+
+class AutoMerge(Record, kw_only=True):
+    at: datetime | None = None
+    actor: str | None = None
+
+
+class NativeStack(Record, kw_only=True):
+    """A stack that GitHub itself keeps."""
+
+    trunk: str
+    pulls: list[int]  # bottom first
+
+
+class MergeState(Record, kw_only=True):
+    """What GitHub says about merging a PR. It is read whole, so here None means "none"."""
+
+    sha: str | None = None  # the head that the next two fields are about
+    status: str | None = None  # CLEAN, HAS_HOOKS, UNSTABLE, BLOCKED, BEHIND, DIRTY, UNKNOWN
+    required_checks: list[str] = []  # of those that have reported
+    queue_entry: QueueEntry | None = None
+    queue_removals: list[QueueRemoval] = []  # oldest first
+    auto_merge: AutoMerge | None = None
+    stack: NativeStack | None = None
+
+
+class BranchRules(Record, kw_only=True):
+    """All that a branch's rulesets and classic protection ask for."""
+
+    checks: list[str] = []  # named without their workflow
+    approvals: int = 0
+    code_owners: bool = False
+    resolved_conversations: bool = False
+    up_to_date: bool = False
+    linear_history: bool = False
+    merge_queue: bool = False
+    refuses_pushes: bool = False  # so `ghstack land` fails, unless its user may bypass the rules
+    others: list[str] = []  # rules that only GitHub can judge, such as "required signatures"
+
+
 class PullSnapshot(Record, kw_only=True):
     number: int
     observed_at: datetime | None = None  # when GitHub was asked; None for a saved file
@@ -188,6 +239,8 @@ class PullSnapshot(Record, kw_only=True):
     trunk_checks: Checks | None = None  # of the trunk commit under the stack
     trunk_break: TrunkBreak | None = None
     ancestry: Ancestry | None = None
+    head_commit: OrigCommit | None = None  # only of a ghstack PR
+    merge_state: MergeState | None = None
     unread: list[str] | None = None  # what GitHub refused and landing depends on, such as "reviews"
 
 

@@ -8,10 +8,12 @@ from stackviz.snapshot import Incident, Record
 State = Literal["open", "landed", "closed", "unknown"]
 CIState = Literal["failing", "pending", "passing", "unknown"]
 Verdict = Literal["blocked", "ready", "landing", "waiting", "draft", "landed", "closed"]
+# The most pressing first.
 BlockerKind = Literal[
     "reverted", "merge_failed", "ci_failure", "conflict", "out_of_sync", "changes_requested",
-    "too_many_unrelated", "missing_label", "incident", "draft", "review", "ci_pending",
-    "ci_unknown",
+    "too_many_unrelated", "missing_label", "merge_gate", "incident", "draft", "review",
+    "unresolved_conversations", "out_of_date", "ci_pending", "ci_unknown", "branch_rule",
+    "release_branch",
 ]  # fmt: skip
 ActionKind = Literal[
     "land", "fix", "rerun", "rebase", "resubmit", "review", "respond", "request_review", "label",

@@ -3,9 +3,8 @@
 import re
 
 _GHSTACK = re.compile(r"gh/[^/]+/\d+/(head|base|orig|next)")
-_TRUNK = re.compile(
-    r"main|master|trunk|develop|dev|nightly|viable/strict|(?:releases?|lts|stable)/.+|release-v?\d.*"
-)
+_TRUNK = re.compile(r"main|master|trunk|develop|dev|nightly|viable/strict")
+_RELEASE = re.compile(r"(?:releases?|lts|stable)/.+|release-v?\d.*")
 
 
 def ghstack_role(ref: str | None) -> str | None:
@@ -22,7 +21,11 @@ def as_head(base_ref: str) -> str:
 
 
 def is_trunk(ref: str, default_branch: str) -> bool:
-    return ref == default_branch or bool(_TRUNK.fullmatch(ref))
+    return ref == default_branch or bool(_TRUNK.fullmatch(ref)) or is_release(ref)
+
+
+def is_release(ref: str) -> bool:
+    return bool(_RELEASE.fullmatch(ref))
 
 
 def same_commit(one: str | None, other: str | None) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 
@@ -15,13 +16,24 @@ from stackviz.formats.stack_list import StackList
 from stackviz.rules.answers import Event, OrderSource, Push
 from stackviz.rules.branches import ghstack_role, same_commit
 from stackviz.rules.review.remarks import Remark
-from stackviz.snapshot import Checks, Incident, PullSnapshot, Record
+from stackviz.snapshot import (
+    BranchRules,
+    Checks,
+    Incident,
+    MergeState,
+    NativeStack,
+    PullSnapshot,
+    QueueEntry,
+    Record,
+)
+
+LandingMethod = Literal["merge_bot", "ghstack_land", "github"]
 
 _WIP = re.compile(r"\[wip\]|^\s*wip\b", re.IGNORECASE)
 
 
 class BotComment(Record, kw_only=True):
-    """A command to the merge bot, or a bot's reply."""
+    """A command to the merge bot, a bot's reply, or a removal from the merge queue."""
 
     message: Message
     author: str | None
@@ -51,6 +63,8 @@ class PullFacts(Record, kw_only=True):
     list_too_deep: bool = False
     ancestors: list[Ancestor] | None = None  # nearest first; None without git's word
     tree: str | None = None  # of its own `orig` commit
+    trunk: str | None = None  # the branch that its `orig` commit is built on
+    head_edited: bool = False  # its head has a change that its `orig` commit lacks
     references: References = msgspec.field(default_factory=References)
     report: Report | None = None
     report_at: datetime | None = None
@@ -82,7 +96,11 @@ class PullFacts(Record, kw_only=True):
     @property
     def named(self) -> set[int]:
         """The PRs that it claims to share a stack with."""
-        return {*self.rows, *self.ancestry} - {self.number}
+        return {
+            *self.rows,
+            *self.ancestry,
+            *(self.native_stack.pulls if self.native_stack else []),
+        } - {self.number}
 
     @property
     def mentioned(self) -> set[int]:
@@ -139,6 +157,20 @@ class PullFacts(Record, kw_only=True):
         return checks if checks.sha is None or same_commit(checks.sha, self.head_sha) else None
 
     @property
+    def merge_state(self) -> MergeState | None:
+        """GitHub's word on merging it, if that is about this head."""
+        state = self.pull.merge_state
+        return state if state and state.sha in (None, self.pull.head_sha) else None
+
+    @property
+    def queue_entry(self) -> QueueEntry | None:
+        return self.merge_state.queue_entry if self.merge_state else None
+
+    @property
+    def native_stack(self) -> NativeStack | None:
+        return self.pull.merge_state.stack if self.pull.merge_state else None
+
+    @property
     def knows_merge_bot(self) -> bool:
         return any(comment.author == MERGE_BOT for comment in self.bot_comments)
 
@@ -171,12 +203,24 @@ class Observations(Record, kw_only=True):
     setbacks_before_push: int = 0  # those that the latest push came after
 
 
+class LandingHabits(Record, kw_only=True):
+    """What a repository's latest lands show. None where they are too few."""
+
+    method: LandingMethod | None = None
+    ghstack: LandingMethod | None = None  # of its ghstack PRs, the merge bot aside
+    follow_ups: bool = False  # a ghstack PR is merged into its own base, and a bot takes it on
+    lands_unreviewed: bool = False
+
+
 @dataclass(frozen=True)
 class RepositoryFacts:
     name: str
     url: str
     default_branch: str = ""
-    merge_bot: bool | None = None
+    landing_override: LandingMethod | None = None
+    habits: LandingHabits = field(default_factory=LandingHabits)
+    branch_rules: dict[str, BranchRules] = field(default_factory=dict)  # of the branches read
+    merge_bot: bool | None = None  # what the bots' configuration file says
     merge_rules: list[MergeRule] | None = None
     teams: dict[str, list[str]] = field(default_factory=dict)
     incidents: list[Incident] | None = None

@@ -10,7 +10,7 @@ from stackviz.rules.answers import Event, PullAnswer, StackAnswer
 from stackviz.rules.ci.origins import cause_grid, trace_origins
 from stackviz.rules.ci.state import read_ci
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
-from stackviz.rules.history.events import EARLIEST, MERGE_TIMEOUT
+from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.history.pruned import frozen_ci
 from stackviz.rules.history.pushes import remember_push
 from stackviz.rules.history.related import Histories
@@ -147,8 +147,8 @@ class Judge:
         trace_origins(tree)
         for node in tree.open:
             node.blockers = find_blockers(node, tree)
-            if (attempt := tree.running_merge(node)) and attempt.at:
-                deadlines.append(attempt.at + MERGE_TIMEOUT)
+            if merge := tree.running_merge(node):
+                deadlines.append(merge.ends_by)
         stack = self._stack_answer(tree)
         stack.look_again_at = min(filter(None, deadlines), default=None)
         answers = {

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from heapq import merge
 
 from msgspec.structs import replace
 
 from stackviz.formats import drci
 from stackviz.formats.bots import is_bot, parse_message
 from stackviz.formats.commits import pull_of_orig
+from stackviz.formats.merge_queue import read_removal
 from stackviz.formats.pr_status import parse_stage
 from stackviz.formats.references import References, parse_references
 from stackviz.formats.references.carried import landed_in
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
 from stackviz.rules.facts import Ancestor, BotComment, PullFacts
+from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.review.owners import read_follow_up
 from stackviz.rules.review.remarks import (
     discussion_checksum,
@@ -23,6 +26,7 @@ from stackviz.rules.review.remarks import (
 from stackviz.snapshot import Comment, PullSnapshot
 
 _TRUSTED = {"OWNER", "MEMBER", "COLLABORATOR"}
+_BY_GHSTACK = "[ghstack-poisoned]"  # in every commit that it puts on a head branch
 _CLOSING_REMARK = timedelta(hours=1)
 _FOLLOW_UP_LENGTH = 2000
 _FOLLOW_UP_SECONDS = 24 * 3600
@@ -33,7 +37,13 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
     facts = PullFacts(
         pull=_without_texts(snapshot),
         references=_references(snapshot, names),
-        bot_comments=list(_bot_comments(_remarks(snapshot))),
+        bot_comments=list(
+            merge(
+                _bot_comments(_remarks(snapshot)),
+                _queue_removals(snapshot),
+                key=lambda comment: comment.at or EARLIEST,
+            )
+        ),
         remarks=read_remarks(snapshot),
         discussion_checksum=discussion_checksum(snapshot),
     )
@@ -92,6 +102,7 @@ def _without_texts(snapshot: PullSnapshot) -> PullSnapshot:
         body=None,
         comments=None,
         ancestry=None,
+        head_commit=None,
         checks=snapshot.checks and replace(snapshot.checks, drci_summary=None),
         reviews=snapshot.reviews and reviews_without_texts(snapshot.reviews),
         threads=snapshot.threads and threads_without_texts(snapshot.threads),
@@ -110,7 +121,9 @@ def _read_ancestry(facts: PullFacts, snapshot: PullSnapshot, names: set[str]) ->
     tip, *under = snapshot.ancestry.commits
     if pull_of_orig(tip.message, names) not in (None, snapshot.number):
         return  # ghstack reuses a deleted branch's name for another PR
-    facts.tree = tip.tree
+    facts.tree, facts.trunk = tip.tree, snapshot.ancestry.trunk
+    if (head := snapshot.head_commit) and head.oid == snapshot.head_sha:
+        facts.head_edited = head.tree != tip.tree and _BY_GHSTACK not in head.message
     facts.ancestors = [
         Ancestor(number=number, tree=commit.tree)
         for commit in under
@@ -146,6 +159,12 @@ def _bot_comments(remarks: list[Comment]) -> Iterator[BotComment]:
         elif awaiting_follow_up and _follows(remark, awaiting_follow_up):
             awaiting_follow_up.follow_up = remark.body.strip()[:_FOLLOW_UP_LENGTH]
             awaiting_follow_up = None
+
+
+def _queue_removals(snapshot: PullSnapshot) -> Iterator[BotComment]:
+    for removal in snapshot.merge_state.queue_removals if snapshot.merge_state else []:
+        if message := read_removal(removal):
+            yield BotComment(message=message, author=None, at=removal.at)
 
 
 def _follows(remark: Comment, request: BotComment) -> bool:

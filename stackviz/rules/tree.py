@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from stackviz.rules.answers import CI, Blocker, Event, Reviewer, State
+from stackviz.rules.answers import CI, Blocker, Reviewer, State
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
-from stackviz.rules.history.events import MERGE_TIMEOUT, History
+from stackviz.rules.history.events import History
 from stackviz.rules.landing.policy import LandingPolicy
+from stackviz.rules.landing.running import RunningMerge
 from stackviz.rules.order.layout import Position
 from stackviz.rules.order.parents import Placement
 from stackviz.rules.review.approval import Approval
@@ -80,6 +81,11 @@ class Node:
             yield lower
             lower = lower.parent
 
+    def lowest_with(self, kind: str) -> int | None:
+        """The PR under it at which a blocker begins that stops a whole stack at once."""
+        lower = self.parent and self.parent.blocker(kind)
+        return (lower.inherited_from or lower.pull) if lower else None
+
     def blocker(self, kind: str) -> Blocker | None:
         return next((blocker for blocker in self.blockers if blocker.kind == kind), None)
 
@@ -105,12 +111,5 @@ class Tree:
     def open(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.state == "open"]
 
-    def running_merge(self, node: Node) -> Event | None:
-        attempt = node.history.attempts[-1] if node.history.attempts else None
-        if not attempt or (attempt.at and self.now >= attempt.at + MERGE_TIMEOUT):
-            return None
-        # The outcome of a stack's merge is only posted on the PR that got the command.
-        top = self.nodes.get(attempt.via or 0)
-        if top and top.history.last("merge_started") and not top.history.attempts:
-            return None
-        return attempt
+    def running_merge(self, node: Node) -> RunningMerge | None:
+        return node.policy.running_merge(node, self)

@@ -19,6 +19,14 @@ def pulls(numbers: Sequence[int]) -> str:
     return listing([f"#{number}" for number in numbers])
 
 
+def the_pulls(number: int) -> str:
+    return "the PR" if number == 1 else f"the {number} PRs"
+
+
+def conflict(files: Sequence[str]) -> str:
+    return f"a conflict in {listing(files)}" if files else "a conflict with the trunk"
+
+
 def clip(text: str, length: int = 90) -> str:
     line = " ".join(text[: length * 4].split())
     return line.rstrip(".:") if len(line) <= length else line[: length - 1].rstrip() + "…"

@@ -1,10 +1,10 @@
 """Commands to PyTorch's merge bot, and what the bots answer."""
 
 from stackviz.formats.bots.commands import parse_command
-from stackviz.formats.bots.message import MERGE_BOT, Message, is_bot
+from stackviz.formats.bots.message import GREENLIGHT, MERGE_BOT, Message, is_bot
 from stackviz.formats.bots.replies import parse_reply
 
-__all__ = ["MERGE_BOT", "Message", "is_bot", "parse_message"]
+__all__ = ["GREENLIGHT", "MERGE_BOT", "Message", "is_bot", "parse_message"]
 
 
 def parse_message(author: str | None, body: str) -> Message | None:

@@ -7,7 +7,9 @@ from stackviz.formats.text import LINK, NUMBER, one_line, plain
 
 # The earliest phrase wins, because job names and git's output follow it and can say anything.
 _PROBLEM = re.compile(
-    r"(?P<pending>pending/not yet run|jobs are pending)"
+    r"(?P<docker>This PR changes files under \.ci/docker)"
+    r"|(?P<greenlight>[Gg]reenlight\b)"
+    r"|(?P<pending>pending/not yet run|jobs are pending)"
     r"|(?P<ci>jobs? ha(?:ve|s) failed|check\(s\) failed|STARTUP failures|failed for rule)"
     r"|(?P<review>not (?:been )?reviewed yet|Approv(?:ers|al needed) from|Not all files match"
     r"|No rule found to match|changes requested)"
@@ -28,6 +30,12 @@ _CHECKS_START = re.compile(r"(?:few of them are|first few are|\(Rule [^()]*+\)):
 _NAMES_FOLLOW = re.compile(r",? (?:[Tt]he )?first few (?:of them )?are:")
 _CHECK_COUNT = re.compile(r"\b([0-9]{1,6}) (?:additional )?(?:jobs? ha|mandatory check)")
 _EARLY_CHECKS = re.compile(r"as mandatory check\(s\) (.{1,2000}?) (?:are pending|failed for)")
+_CONFLICT = re.compile(
+    r"CONFLICT \([^()\n]{1,40}\): (?:Merge conflict in (?P<file>[^\n`]{1,300}?)(?= error:| hint:"
+    r"| Auto-merging| CONFLICT|\s*+(?:$|`))|(?P<moved>\S{1,300}) (?:deleted|renamed|added) )",
+    re.MULTILINE,
+)
+_MOST_FILES = 50
 _SEPARATOR = re.compile(r"[(),\n]")
 
 
@@ -47,6 +55,8 @@ def read_merge_failure(body: str) -> Message:
         problem=problem.lastgroup if problem else "other",
         blamed=int(blamed[1] or blamed[2]) if blamed else None,
     )
+    if message.problem == "conflict":
+        message.files = _conflicting_files(markdown)
     if message.problem in ("ci", "pending"):
         if early := _EARLY_CHECKS.search(reason):
             message.checks = read_checks(early[1])
@@ -57,6 +67,23 @@ def read_merge_failure(body: str) -> Message:
         counted = _CHECK_COUNT.search(reason)
         message.check_count = int(counted[1]) if counted else 0
     return message
+
+
+def read_rebase_failure(body: str) -> Message:
+    markdown = read_reason(body)
+    files = _conflicting_files(markdown)
+    conflict = files or "CONFLICT" in markdown or "could not apply" in markdown.lower()
+    return Message(
+        kind="rebase_failed",
+        reason=one_line(plain(markdown)) or None,
+        problem="conflict" if conflict else "other",
+        files=files,
+    )
+
+
+def _conflicting_files(git_output: str) -> list[str]:
+    found = (match["file"] or match["moved"] for match in _CONFLICT.finditer(git_output))
+    return list(dict.fromkeys(found))[:_MOST_FILES]
 
 
 def without_names(reason: str) -> str:

@@ -5,10 +5,11 @@ MERGE_BOT = "pytorchmergebot"
 COMMAND_BOT = "pytorch-bot"
 PHABRICATOR_BOTS = {"facebook-github-bot", "facebook-github-tools", "meta-codesync"}
 ACTIONS_BOT = "github-actions"
+GREENLIGHT = "pytorchgreenlight"  # it reviews by itself
 
 _BOTS = {
     MERGE_BOT, COMMAND_BOT, ACTIONS_BOT, *PHABRICATOR_BOTS,
-    "pytorchbot", "pytorch-probot", "pytorch-auto-revert", "pytorchgreenlight", "dr-ci",
+    "pytorchbot", "pytorch-probot", "pytorch-auto-revert", GREENLIGHT, "dr-ci",
     # Saved files give an app's login without "[bot]".
     "copilot", "copilot-pull-request-reviewer", "coderabbitai", "gemini-code-assist", "claude",
     "chatgpt-codex-connector", "github-advanced-security", "codecov", "dependabot", "meta-cla",
@@ -20,8 +21,8 @@ class Message(Record, kw_only=True):
     """A command or a bot's reply.
 
     Commands are `merge_requested` and `revert_requested`. Replies are `command_refused`,
-    `merge_started`, `merge_failed`, `merge_cancelled`, `landed`, `revert_started`, `revert_failed`,
-    `reverted` and `label_needed`.
+    `merge_started`, `merge_waiting`, `merge_failed`, `merge_cancelled`, `landed`, `revert_started`,
+    `revert_failed`, `reverted`, `rebase_failed`, `rebase_succeeded` and `label_needed`.
     """
 
     kind: str
@@ -30,6 +31,7 @@ class Message(Record, kw_only=True):
     flags: list[str] = []  # "force", "ignore-current", "rebase"
     checks: list[str] = []  # ignored by a started merge, or named by a failed one
     check_count: int = 0  # how many failed a merge: the bot names only the first few
+    files: list[str] = []  # in which git met a conflict
     via: int | None = None  # the PR that got the command, when this one is only taken along
     blamed: int | None = None  # the PR that a failure names
     problem: str | None = None  # why a merge failed (see `failures.py`), or "closed" for a refusal

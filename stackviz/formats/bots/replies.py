@@ -2,7 +2,12 @@
 
 import re
 
-from stackviz.formats.bots.failures import read_checks, read_merge_failure, read_reason
+from stackviz.formats.bots.failures import (
+    read_checks,
+    read_merge_failure,
+    read_reason,
+    read_rebase_failure,
+)
 from stackviz.formats.bots.message import (
     ACTIONS_BOT,
     COMMAND_BOT,
@@ -24,6 +29,9 @@ _WORDINGS = {
         ("merge_started", r"Merge started|@pytorchbot successfully started a merge"),
         ("merge_started", rf"Starting merge as part of PR stack under {_VIA}"),
         ("merge_failed", r"Merge failed"),
+        ("merge_waiting", r"This merge (?:is waiting for \w*|cannot read )greenlight"),
+        ("rebase_failed", r"Rebase failed"),
+        ("rebase_succeeded", r"Successfully rebased|Rebased .{1,300} because #[0-9]+ was rebased"),
         ("merge_cancelled", r"The merge job was cancell?ed"),
         ("landed", rf"This PR \(#[0-9]+\) was merged in {_COMMIT}"),
         ("landed", rf".{{0,40}}was merged as part of PR {_VIA}"),
@@ -87,6 +95,8 @@ def parse_reply(author: str | None, body: str) -> Message | None:
 def _read(kind: str, body: str) -> Message:
     if kind == "merge_failed":
         return read_merge_failure(body)
+    if kind == "rebase_failed":
+        return read_rebase_failure(body)
     message = Message(kind=kind)
     if kind in ("revert_failed", "command_refused"):
         reason = plain(read_reason(body)).partition("usage: @pytorchbot")[0]

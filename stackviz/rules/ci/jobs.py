@@ -49,6 +49,10 @@ def is_never_flaky(job: str) -> bool:
     return bool(builds) or "lint" in job.lower() or is_about_the_pull(job)
 
 
+def builds_docker_images(job: str) -> bool:
+    return job.startswith("docker-builds")
+
+
 def spellings(job: str) -> tuple[str, str]:
     """Until late 2023 the bots left the workflow out of a job's name."""
     return job, job.partition(" / ")[2] or job

@@ -1,31 +1,71 @@
 """Which way of landing a repository has, and so which policy each of its PRs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from stackviz.rules.facts import PullFacts, RepositoryFacts
+from msgspec import structs
+
+from stackviz.rules.facts import LandingMethod, PullFacts, RepositoryFacts
 from stackviz.rules.landing.ghstack_land import GhstackLand
-from stackviz.rules.landing.github import GitHubMerge
+from stackviz.rules.landing.github import GitHubMerge, GitHubStack
 from stackviz.rules.landing.merge_bot.policy import MergeBot
 from stackviz.rules.landing.policy import LandingPolicy
+from stackviz.rules.landing.release_branch import ReleaseBranch
+
+
+class Choice(NamedTuple):
+    method: LandingMethod
+    reason: Literal["administrator", "recent_lands", "files", "comments", "default"]
+
+
+def choose(repository: RepositoryFacts, stack: Iterable[PullFacts] = ()) -> Choice:
+    """The surest evidence decides. Where the repository has none, the stack's comments may."""
+    if repository.landing_override:
+        return Choice(repository.landing_override, "administrator")
+    seen, configured = repository.habits.method, repository.merge_bot
+    if seen and not (seen == "merge_bot" and configured is False):
+        return Choice(seen, "recent_lands")
+    if configured is not None:
+        return Choice("merge_bot" if configured else "github", "files")
+    if repository.merge_rules:
+        return Choice("merge_bot", "files")
+    if any(facts.knows_merge_bot for facts in stack):
+        return Choice("merge_bot", "comments")
+    return Choice(
+        "merge_bot" if repository.name.lower() == "pytorch/pytorch" else "github", "default"
+    )
 
 
 def policies(repository: RepositoryFacts, stack: list[PullFacts]) -> dict[int, LandingPolicy]:
     """The policy of each PR of one stack."""
-    bot = _uses_merge_bot(repository, stack)
-    return {facts.number: _policy(facts, bot)(facts, repository) for facts in stack}
+    choice = choose(repository, stack)
+    if choice.reason == "administrator":
+        habits = structs.replace(repository.habits, ghstack=choice.method)
+        repository = replace(repository, habits=habits)
+    return {facts.number: _policy(facts, repository, choice.method) for facts in stack}
 
 
-def _policy(facts: PullFacts, bot: bool) -> type[LandingPolicy]:
-    if bot:
-        return MergeBot
-    return GhstackLand if facts.ghstack else GitHubMerge
+def _policy(facts: PullFacts, repository: RepositoryFacts, method: LandingMethod) -> LandingPolicy:
+    policy: LandingPolicy
+    if method == "merge_bot":
+        policy = MergeBot(facts, repository)
+    elif facts.native_stack:
+        return GitHubStack(facts, repository)
+    else:
+        policy = GhstackLand(facts, repository)
+        if not facts.ghstack or _uses_the_button(policy):
+            return GitHubMerge(facts, repository)
+    return ReleaseBranch(facts, repository) if policy.is_for_a_release else policy
 
 
-def _uses_merge_bot(repository: RepositoryFacts, stack: Iterable[PullFacts]) -> bool:
-    if repository.merge_bot is not None:
-        return repository.merge_bot
-    return (
-        bool(repository.merge_rules)
-        or repository.name.lower() == "pytorch/pytorch"
-        or any(facts.knows_merge_bot for facts in stack)
-    )
+def _uses_the_button(policy: GhstackLand) -> bool:
+    """Whether a ghstack PR lands by GitHub's merge button, as one in direct mode can."""
+    facts, habits = policy.facts, policy.repository.habits
+    if facts.classic:  # the button merges it into its own base, from where a bot must take it on
+        return habits.follow_ups and not policy.is_for_a_release
+    if policy.is_for_a_release or facts.queue_entry:
+        return True
+    if habits.ghstack:
+        return habits.ghstack == "github"
+    return habits.method == "github" or policy.rules.refuses_pushes or policy.status == "BLOCKED"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stackviz.rules.branches import is_trunk
 from stackviz.rules.tree import Node, Tree
 
 
@@ -14,7 +13,8 @@ class Landing:
 
 
 def plan_landing(tree: Tree) -> Landing:
-    path = _longest_path(tree)
+    merging = any(tree.running_merge(node) for node in tree.open)
+    path = [] if merging else _longest_path(tree)
     for node in path[:-1]:
         # The merge above lands it as it is, so what is waived there needs nobody's action.
         for blocker in node.blockers:
@@ -30,7 +30,7 @@ def _longest_path(tree: Tree) -> list[Node]:
     depths: dict[Node | None, int] = {None: 0}  # of the PRs that a merge above may take along
     best, best_depth = None, 0
     for node in tree.open:
-        if node.parent not in depths or not _reaches_trunk(node, tree):
+        if node.parent not in depths or not _reaches_trunk(node):
             continue
         depth = depths[node.parent] + 1
         if node.policy.can_merge(node) and depth > best_depth:
@@ -40,21 +40,12 @@ def _longest_path(tree: Tree) -> list[Node]:
     return [best, *best.ancestors()][::-1] if best else []
 
 
-def _reaches_trunk(node: Node, tree: Tree) -> bool:
+def _reaches_trunk(node: Node) -> bool:
     if node.placement.cut or node.facts.list_too_deep:
         return False
     if node.parent:
         return node.policy.lands_with(node.parent.policy)
-    return points_at_trunk(node, tree)
-
-
-def points_at_trunk(node: Node, tree: Tree) -> bool:
-    """Whether merging a bottom PR would reach a trunk. ghstack lands commits, not branches."""
-    facts = node.facts
-    if facts.classic or (facts.ghstack and (node.position.under or node.placement.source == "git")):
-        return True
-    base = facts.pull.base_ref
-    return base is None or is_trunk(base, tree.repository.default_branch)
+    return node.policy.points_at_trunk(node)
 
 
 def _unchecked(path: list[Node]) -> Iterator[str]:

@@ -3,10 +3,13 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from stackviz.rules.answers import Blocker
+from stackviz.rules.branches import is_release, is_trunk
 from stackviz.rules.facts import PullFacts, RepositoryFacts
+from stackviz.rules.landing.running import RunningMerge, bot_merge
 
 if TYPE_CHECKING:
     from stackviz.rules.tree import Node, Tree
@@ -24,12 +27,40 @@ class LandingPolicy:
 
     # A cancelled job counts only if the failure classifier lists it.
     ignores_unlisted_cancellations = False
+    # What lands is the commit on ghstack's `orig` branch, not the PR's head.
+    lands_orig_branch = False
     # Kinds of blocker that stop this PR's own merge, but not that of a PR above it.
     waived_on_lower: frozenset[str] = frozenset()
 
     def __init__(self, facts: PullFacts, repository: RepositoryFacts) -> None:
         self.facts, self.repository = facts, repository
         self.url = f"{repository.url}/pull/{facts.number}"
+
+    # Where it lands
+
+    @property
+    def trunk(self) -> str:
+        """The branch that it is meant for. Empty if not even the default branch is known."""
+        base, stack = self.facts.pull.base_ref, self.facts.native_stack
+        if base and self.is_trunk(base):
+            return base
+        return (stack.trunk if stack else self.facts.trunk) or self.repository.default_branch
+
+    def is_trunk(self, branch: str) -> bool:
+        return is_trunk(branch, self.repository.default_branch)
+
+    @property
+    def is_for_a_release(self) -> bool:
+        default = self.repository.default_branch
+        return self.trunk != default if default else is_release(self.trunk)
+
+    def points_at_trunk(self, node: "Node") -> bool:
+        """Whether merging it, as the bottom PR, would reach a trunk."""
+        facts, base = self.facts, self.facts.pull.base_ref
+        placed = node.position.under or node.placement.source == "git"
+        if facts.classic or (self.lands_orig_branch and facts.ghstack and placed):
+            return True
+        return base is None or self.is_trunk(base)
 
     # CI
 
@@ -65,15 +96,23 @@ class LandingPolicy:
     # What lands
 
     @property
-    def needed_label(self) -> str | None:
-        """What it lacks, in words. Where its labels are not known, a bot's reminder tells."""
+    def needs_release_label(self) -> bool:
+        """Where its labels are not known, a bot's reminder tells."""
         facts = self.facts
         reminded = any(comment.message.kind == "label_needed" for comment in facts.bot_comments)
-        return "a release notes label" if facts.pull.labels is None and reminded else None
+        return facts.pull.labels is None and reminded
 
     def blockers(self, node: "Node", tree: "Tree") -> Iterator[Blocker]:
-        """What only this way of landing refuses."""
+        """What only this way of landing refuses. `node.blockers` holds the common ones by now."""
         yield from ()
+
+    def running_merge(self, node: "Node", tree: "Tree") -> RunningMerge | None:
+        """A merge that the merge bot has announced, whatever else is known of the repository."""
+        return bot_merge(node, tree)
+
+    def has_retried_since(self, failed_at: datetime | None) -> bool:
+        """Whether a failed merge was followed by an attempt that its history does not show."""
+        return False
 
     def lands_with(self, lower: "LandingPolicy") -> bool:
         """Whether this PR's merge would take the PR under it along."""

@@ -92,6 +92,9 @@ class _Finder:
     def _find(self, facts: PullFacts) -> Placement:
         if facts.ancestors is not None:
             return self._by_git(facts)
+        if (native := facts.native_stack) and facts.number in native.pulls:
+            parent = self._first_under(facts, native.pulls)
+            return Placement(parent, "branch" if parent else None)
         parent = self._by_branch(facts)
         if parent or not (facts.sapling or facts.classic or self._is_bare(facts)):
             return Placement(parent, "branch" if parent else None)

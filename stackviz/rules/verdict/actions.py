@@ -1,5 +1,6 @@
 """The steps that people can take, each with its exact command or link."""
 
+from stackviz.rules import words
 from stackviz.rules.answers import Action, ActionKind
 from stackviz.rules.tree import Node, Tree
 
@@ -27,7 +28,7 @@ def check_out(node: Node, tree: Tree) -> str:
 
 def wait(node: Node, text: str, url: str | None = None) -> Action:
     """Nobody's turn."""
-    return Action(kind="wait", pull=node.number, text=text, url=url)
+    return Action(kind="wait", pull=node.number, text=text, url=url or node.policy.url)
 
 
 def land(node: Node, tree: Tree) -> Action:
@@ -49,7 +50,8 @@ def rebase(node: Node, tree: Tree, text: str) -> Action:
     return for_author("rebase", node, tree, text, node.policy.rebase_command)
 
 
-def resolve_conflict(node: Node, tree: Tree, text: str) -> Action:
+def resolve_conflict(node: Node, tree: Tree, files: list[str]) -> Action:
+    text = f"Rebase #{node.number}" + (f" and resolve {words.listing(files)}" if files else "")
     return for_author("rebase", node, tree, text, check_out(node, tree))
 
 
@@ -60,3 +62,12 @@ def resubmit(node: Node, tree: Tree, text: str) -> Action:
 def label(node: Node, tree: Tree, text: str, name: str | None) -> Action:
     command = node.policy.label_command(name) if name else None
     return for_author("label", node, tree, text, command)
+
+
+def add_release_label(node: Node, tree: Tree) -> Action:
+    text = f"Give #{node.number} a release notes label, or mark it as not user facing"
+    return label(node, tree, text, "topic: not user facing")
+
+
+def build_docker_images(node: Node, tree: Tree) -> Action:
+    return label(node, tree, f"Label #{node.number} to build its Docker images", "ciflow/docker")

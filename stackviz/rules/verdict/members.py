@@ -63,8 +63,8 @@ def _final_look(node: Node, tree: Tree, histories: Histories) -> tuple[Tone, str
 
 
 def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
-    if tree.running_merge(node):
-        return "landing", "merging"
+    if running := tree.running_merge(node):
+        return "landing", running.note
     pressing = [b for b in node.blockers if b.needs_action and b.kind != "incident"]
     if own := next((blocker for blocker in pressing if not blocker.inherited_from), None):
         red: Tone = "reverted" if own.kind == "reverted" else "blocked"

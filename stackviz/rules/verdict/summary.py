@@ -6,10 +6,12 @@ from datetime import datetime
 
 from stackviz.rules import words
 from stackviz.rules.answers import Action, Blocker, Verdict, Wait
-from stackviz.rules.landing.plan import points_at_trunk
+from stackviz.rules.landing.running import RunningMerge
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.reviews import review_steps
+
+_MERGES_NAMED = 3
 
 
 @dataclass
@@ -41,8 +43,8 @@ def ranked_blockers(tree: Tree) -> list[Blocker]:
 def summarise(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Summary:
     if not tree.open:
         return _finished(tree)
-    if merging := [node for node in tree.open if tree.running_merge(node)]:
-        return _landing(merging[-1], tree)
+    if merges := {node: merge for node in tree.open if (merge := tree.running_merge(node))}:
+        return _landing(merges)
     if any(b.needs_action for node in tree.open if not node.facts.draft for b in node.blockers):
         return _blocked(tree, blockers, landable)
     if landable:
@@ -74,22 +76,18 @@ def _ending(node: Node) -> str:
     return "was merged but not seen on the trunk" if merged else "was closed"
 
 
-def _landing(node: Node, tree: Tree) -> Summary:
-    attempt = node.history.attempts[-1]
-    summary = f"#{node.number} is being merged"
-    if node.facts.ghstack and (under := len(list(node.ancestors()))):
-        summary += f" with {_the_pulls(under)} under it"
-    summary += f" at {attempt.actor}'s request" if attempt.actor else ""
-    if "force" in attempt.flags:
-        summary += ", by force"
-    elif attempt.checks:
-        summary += f", ignoring {words.count(len(attempt.checks), 'failed check')}"
-    wait = actions.wait(node, "Wait for the merge", attempt.url)
-    return Summary("landing", f"{summary}.", wait, "merge", attempt.at)
-
-
-def _the_pulls(count: int) -> str:
-    return "the PR" if count == 1 else f"the {count} PRs"
+def _landing(merges: dict[Node, RunningMerge]) -> Summary:
+    named = [node for node, merge in merges.items() if not merge.taken_along] or [*merges][-1:]
+    clauses = [f"#{node.number} {merges[node].text}" for node in named[:_MERGES_NAMED]]
+    if rest := named[_MERGES_NAMED:]:
+        clauses.append(f"{words.count(len(rest), 'more PR')} will follow")
+    node, merge = named[0], merges[named[0]]
+    sentence = f"{'; '.join(clauses)}."
+    awaited = (b for b in node.blockers if merge.waits_for_review and b.action.kind != "wait")
+    if blocker := next(awaited, None):
+        return _because_of("landing", sentence, blocker)
+    wait = actions.wait(node, "Wait for the merge", merge.url)
+    return Summary("landing", sentence, wait, "merge", merge.since)
 
 
 def _because_of(verdict: Verdict, sentence: str, blocker: Blocker) -> Summary:
@@ -100,7 +98,7 @@ def _blocked(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Summa
     root = blockers[0]
     summary = f"#{root.pull} {root.text}"
     if root.holds_up and root.kind != "incident" and tree.nodes[root.pull] not in landable:
-        summary += f" and holds up {_the_pulls(root.holds_up)} above it"
+        summary += f" and holds up {words.the_pulls(root.holds_up)} above it"
         if root.kind == "ci_failure":
             summary += f", which {'includes' if root.holds_up == 1 else 'include'} its change"
     if landable:
@@ -157,7 +155,7 @@ def _waiting(tree: Tree, blockers: list[Blocker]) -> Summary:
     if not own:
         if lowest.placement.cut or lowest.facts.list_too_deep:
             return Summary("waiting", f"The order of the PRs around #{lowest.number} is not clear.")
-        if points_at_trunk(lowest, tree):
+        if lowest.policy.points_at_trunk(lowest):
             summary = f"#{lowest.number} waits for its mandatory checks."
             return Summary("waiting", summary, waits_on="ci")
         base = words.quote(lowest.facts.pull.base_ref)
@@ -172,19 +170,29 @@ def next_steps(
     tree: Tree, summary: Summary, blockers: list[Blocker], landable: list[Node]
 ) -> list[Action]:
     """The summary's step, then landing, then all else that someone can do now."""
-    if summary.action is None or summary.verdict == "landing":
-        return [summary.action] if summary.action else []
-    steps = [summary.action, *(actions.land(top, tree) for top in landable[-1:])]
-    steps += [
+    if summary.action is None:
+        return []
+    busy = _being_merged(tree)
+    others = [
         blocker.action
         for blocker in blockers
         if blocker.action.kind != "wait" and _is_due(blocker, tree.nodes[blocker.pull], landable)
     ]
-    steps += [step for node in tree.open for step in review_steps(node, tree)]
+    others += [step for node in tree.open for step in review_steps(node, tree)]
+    if summary.verdict == "landing":  # a second merge would cancel the first, or race it
+        others = [step for step in others if step.kind != "land" and step.pull not in busy]
+    steps = [summary.action, *(actions.land(top, tree) for top in landable[-1:]), *others]
     first_of_each: dict[tuple[str, int, str | None], Action] = {}
     for step in steps:
         first_of_each.setdefault((step.kind, step.pull, step.actor), step)
     return list(first_of_each.values())
+
+
+def _being_merged(tree: Tree) -> set[int]:
+    """The PRs that a push or a late review could only disturb."""
+    merges = ((node, tree.running_merge(node)) for node in tree.open)
+    tops = [node for node, merge in merges if merge and not merge.waits_for_review]
+    return {node.number for top in tops for node in (top, *top.ancestors())}
 
 
 def _is_due(blocker: Blocker, node: Node, landable: list[Node]) -> bool:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from stackviz.formats.merge_rules import MergeRule
 from stackviz.rules.answers import Blocker
+from stackviz.rules.ci import jobs
 from stackviz.rules.landing.merge_bot import gates
 from stackviz.rules.landing.merge_bot.rules import (
     USUAL_RULE,
@@ -20,6 +21,7 @@ from stackviz.rules.tree import Node, Tree
 
 class MergeBot(LandingPolicy):
     ignores_unlisted_cancellations = True
+    lands_orig_branch = True
     # It asks these only of the PR that gets the command, or in the weaker form of `_meets_rule`.
     waived_on_lower = frozenset(
         {"changes_requested", "missing_label", "too_many_unrelated", "ci_pending", "draft"}
@@ -34,6 +36,9 @@ class MergeBot(LandingPolicy):
         return self.facts.ghstack
 
     # CI
+
+    def blocks(self, job: str, excused: bool) -> bool:
+        return not excused or (gates.changes_docker(self.facts) and jobs.builds_docker_images(job))
 
     @cached_property
     def missing_checks(self) -> list[str]:
@@ -62,16 +67,17 @@ class MergeBot(LandingPolicy):
     # What lands
 
     @property
-    def needed_label(self) -> str | None:
-        if self.facts.has_release_label:
-            return None
-        return (
-            "a release notes label" if self.facts.pull.labels is not None else super().needed_label
-        )
+    def needs_release_label(self) -> bool:
+        return self.facts.pull.labels is not None or super().needs_release_label
 
     def blockers(self, node: Node, tree: Tree) -> Iterator[Blocker]:
         rules = self.rules.accepting(node.approval.approvers)
-        yield from filter(None, [gates.too_many_unrelated(node, tree, rules)])
+        found = [
+            gates.too_many_unrelated(node, tree, rules),
+            gates.docker_images(node, tree),
+            gates.greenlight(node, tree, self.rules),
+        ]
+        yield from filter(None, found)
 
     def lands_with(self, lower: LandingPolicy) -> bool:
         return self.facts.ghstack and lower.facts.ghstack
@@ -135,6 +141,8 @@ class MergeBot(LandingPolicy):
             yield "the merge rules"
         elif not self.facts.checks or self.facts.checks.passed is None:
             yield "whether every mandatory check ran"
+        if self.facts.pull.files is None:
+            yield "changes to Docker images"
         if node is path[-1] and self.facts.pull.labels is None:
             yield "the release notes label"
         yield "submodule and internal-only changes"

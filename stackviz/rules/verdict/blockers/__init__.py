@@ -5,12 +5,11 @@ from typing import get_args
 
 from stackviz.rules.answers import Blocker, BlockerKind
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict.blockers import ci, landing, reverts, review, unread
+from stackviz.rules.verdict.blockers import ci, landing, merges, reverts, review, unread
 
-# These apply to every PR. Its landing policy adds its own.
+# These apply to every PR. Its landing policy adds its own, and a failed merge comes last.
 BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     reverts.reverted,
-    landing.merge_failed,
     ci.ci_failure,
     landing.conflict,
     landing.out_of_sync,
@@ -30,6 +29,7 @@ _MOST_PRESSING_FIRST = get_args(BlockerKind)
 
 def find_blockers(node: Node, tree: Tree) -> list[Blocker]:
     """Call it bottom first: a blocker can refer to the parent's."""
-    found = [blocker for rule in BLOCKERS if (blocker := rule(node, tree))]
-    found += node.policy.blockers(node, tree)
-    return sorted(found, key=lambda blocker: _MOST_PRESSING_FIRST.index(blocker.kind))
+    node.blockers = [blocker for rule in BLOCKERS if (blocker := rule(node, tree))]
+    node.blockers += list(node.policy.blockers(node, tree))
+    node.blockers += filter(None, [merges.merge_failed(node, tree)])
+    return sorted(node.blockers, key=lambda blocker: _MOST_PRESSING_FIRST.index(blocker.kind))

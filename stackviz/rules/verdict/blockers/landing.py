@@ -1,91 +1,49 @@
-"""What the way of landing itself refuses."""
-
-from datetime import datetime
+"""What stops a PR however it is landed."""
 
 from stackviz.formats.bots import Message
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker
-from stackviz.rules.ci import jobs
-from stackviz.rules.history.pushes import standing_setback
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
 
-NOT_USER_FACING = "topic: not user facing"
-
-
-def merge_failed(node: Node, tree: Tree) -> Blocker | None:
-    failure = standing_setback(node, "merge_failed")
-    if not failure:
-        return None
-    messages = (comment.message for comment in reversed(node.facts.bot_comments))
-    message = next(message for message in messages if message.kind == failure.kind)
-    if _is_mended(message, tree.nodes.get(message.blamed or 0, node), failure.at, tree):
-        return None
-    if message.problem == "ci" and message.checks:
-        text = f"failed to merge on {_failed_jobs(message, node)}"
-    else:
-        text = "failed to merge" + (f" ({words.quote(failure.reason)})" if failure.reason else "")
-    return blocker(
-        node,
-        "merge_failed",
-        text,
-        actions.fix(node, tree, f"Fix what stopped #{node.number} and merge again"),
-        note="merge failed",
-        waits_on="merge",
-        since=failure.at,
-        reasons=[message.problem or "other", *sorted(set(map(jobs.family, message.checks)))],
-    )
-
-
-def _failed_jobs(message: Message, node: Node) -> str:
-    text = words.count(max(message.check_count, len(message.checks)), "job")
-    all_named = message.check_count <= len(message.checks)
-    listed = [failure.job for failure in node.ci.failures]
-    if message.blamed:
-        text += f" of #{message.blamed}"
-    elif all_named and listed and jobs.all_spellings(listed).isdisjoint(message.checks):
-        text += f" not among its {words.count(len(listed), 'listed failure')}"
-    families = [words.clip(name) for name in dict.fromkeys(map(jobs.family, message.checks))]
-    named = words.listing(families, 2) if all_named else f"among them {families[0]}"
-    return f"{text} ({named})"
-
-
-def _is_mended(message: Message, node: Node, at: datetime | None, tree: Tree) -> bool:
-    if node.state in ("landed", "closed"):
-        return True
-    if message.blamed and at and (node.changed_at or at) > at:
-        return True
-    checks = node.facts.checks
-    match message.problem:
-        case "label":
-            return node.facts.has_release_label
-        case "review":
-            approval = node.history.last("approved")
-            newer = not (approval and approval.at and at) or approval.at > at
-            return node.approval.granted and newer
-        case "incident":
-            known = tree.repository.incidents
-            return known is not None and not any(sev.blocking for sev in known)
-        case "ci" if checks and message.checks and checks.passed is not None:
-            return jobs.all_spellings(checks.passed).issuperset(message.checks)
-        case "ci" | "pending" if checks:
-            return node.ci.state == "passing" and not (
-                message.problem == "ci" and checks.failed_count
-            )
-    return False
+_GIT_RAN = ("merge_started", "merge_failed", "rebase_failed", "rebase_succeeded")
 
 
 def conflict(node: Node, tree: Tree) -> Blocker | None:
-    if node.facts.pull.mergeable != "CONFLICTING" or node.facts.classic:
+    """GitHub compares a classic ghstack PR with its own base, so there only the bot can tell."""
+    facts, reported = node.facts, _reported_conflict(node)
+    dirty = facts.merge_state is not None and facts.merge_state.status == "DIRTY"
+    if reported:
+        text = f"has {words.conflict(reported.files)}"
+    elif (facts.pull.mergeable == "CONFLICTING" or dirty) and not facts.classic:
+        text = "has a merge conflict"
+    else:
         return None
-    rebase = actions.resolve_conflict(node, tree, f"Rebase #{node.number}")
-    return blocker(
-        node, "conflict", "has a merge conflict", rebase, note="merge conflict", waits_on="author"
-    )
+    rebase = actions.resolve_conflict(node, tree, reported.files if reported else [])
+    return blocker(node, "conflict", text, rebase, note="merge conflict", waits_on="author")
+
+
+def _reported_conflict(node: Node) -> Message | None:
+    """The conflict that the bot's last merge or rebase met, unless a push has come since."""
+    last = next((c for c in reversed(node.facts.bot_comments) if c.message.kind in _GIT_RAN), None)
+    if not last or last.message.problem != "conflict":
+        return None
+    answered = last.at and node.pushed_at and node.pushed_at > last.at
+    return None if answered or node.policy.has_retried_since(last.at) else last.message
 
 
 def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
+    if node.facts.head_edited and node.policy.lands_orig_branch:
+        step = f"Copy the edit made on GitHub into the commit of #{node.number}, and resubmit"
+        return blocker(
+            node,
+            "out_of_sync",
+            "was edited on GitHub, and its ghstack commit lacks that edit",
+            actions.for_author("resubmit", node, tree, step, node.policy.check_out_command),
+            note="edited on GitHub",
+            waits_on="author",
+        )
     if not (node.placement.outdated and node.parent):
         return None
     return blocker(
@@ -102,7 +60,6 @@ def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
 def incident(node: Node, tree: Tree) -> Blocker | None:
     if not (blocking := [sev for sev in node.ci.incidents if sev.blocking]):
         return None
-    lower = node.parent and node.parent.blocker("incident")
     return blocker(
         node,
         "incident",
@@ -112,23 +69,23 @@ def incident(node: Node, tree: Tree) -> Blocker | None:
         waits_on="merge",
         since=None,
         reasons=[sev.title for sev in blocking],
-        inherited_from=(lower.inherited_from or lower.pull) if lower else None,
+        inherited_from=node.lowest_with("incident"),
     )
 
 
 def missing_label(node: Node, tree: Tree) -> Blocker | None:
-    needed = node.policy.needed_label
-    if not needed and (node.facts.has_release_label or not node.fails_label_check):
+    if node.facts.has_release_label:
         return None
-    if needed:
-        step = f"Give #{node.number} {needed}, or mark it as not user facing"
-        action = actions.label(node, tree, step, NOT_USER_FACING)
+    if node.policy.needs_release_label:
+        text, action = "needs a release notes label", actions.add_release_label(node, tree)
+    elif node.fails_label_check:
+        text, action = "needs a label", actions.label(node, tree, f"Label #{node.number}", None)
     else:
-        action = actions.label(node, tree, f"Label #{node.number}", None)
+        return None
     return blocker(
         node,
         "missing_label",
-        f"needs {needed or 'a label'}",
+        text,
         action,
         note="needs a label",
         waits_on="author",

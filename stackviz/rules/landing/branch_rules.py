@@ -1,0 +1,150 @@
+"""What GitHub's rulesets and branch protection ask of a PR, however it is landed.
+
+The token may not see the rules, so GitHub's own word on the PR counts as well: which of its checks
+are required, its review decision and its merge state.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from stackviz.rules import words
+from stackviz.rules.answers import Blocker
+from stackviz.rules.ci import jobs
+from stackviz.rules.landing import refusals
+from stackviz.rules.landing.policy import LandingPolicy, ReviewNeed
+from stackviz.rules.tree import Node, Tree
+from stackviz.snapshot import BranchRules
+
+_RUNS_NO_CODE = re.compile(
+    r"lint|\bformat|fmt\b|\bstyle\b|spell|typos|\bdocs?\b|changelog|\btitle\b|semantic|licen[sc]e"
+    r"|pre-commit|\bruff\b|flake8|prettier|\bwip\b|sign-?off|conventional|secret",
+    re.IGNORECASE,
+)
+
+
+class UnderBranchRules(LandingPolicy):
+    @cached_property
+    def rules(self) -> BranchRules:
+        return self.repository.branch_rules.get(self.trunk) or BranchRules()
+
+    @property
+    def status(self) -> str | None:
+        """GitHub's `mergeStateStatus`. On a ghstack `base` branch it says nothing of the trunk."""
+        state = self.facts.merge_state
+        known = state and state.status != "UNKNOWN" and not self.facts.classic
+        return state.status if state and known else None
+
+    # CI
+
+    def is_required(self, job: str) -> bool:
+        state = self.facts.merge_state
+        by_name = any(name in self.rules.checks for name in jobs.spellings(job))
+        return by_name or bool(state and job in state.required_checks)
+
+    @cached_property
+    def _required_checks_test_the_code(self) -> bool:
+        """If only a CLA or a linter is required, the team still means its tests to pass."""
+        return any(
+            self.is_required(job)
+            and not jobs.is_about_the_pull(job)
+            and not _RUNS_NO_CODE.search(jobs.spellings(job)[1])
+            for job in self._ran
+        )
+
+    @cached_property
+    def _ran(self) -> list[str]:
+        if not (checks := self.facts.checks):
+            return []
+        failed = [check.name for check in checks.failed or []]
+        return [*(checks.passed or []), *failed, *(checks.running or [])]
+
+    def is_optional(self, job: str) -> bool:
+        return self._required_checks_test_the_code and not self.is_required(job)
+
+    def blocks(self, job: str, excused: bool) -> bool:
+        return self.is_required(job) or not (excused or self.is_optional(job))
+
+    @cached_property
+    def missing_checks(self) -> list[str]:
+        checks = self.facts.checks
+        if not checks or checks.passed is None:
+            return []
+        reported = jobs.all_spellings([*self._ran, *checks.skipped])
+        return [name for name in self.rules.checks if name not in reported]
+
+    def waits_for_running_jobs(self, node: Node) -> bool:
+        running = self.facts.checks.running if self.facts.checks else None
+        return node.untested or not running or not all(map(self.is_optional, running))
+
+    # Review
+
+    @property
+    def requires_review(self) -> bool:
+        demanded = self.facts.pull.review_decision == "REVIEW_REQUIRED" or self.rules.approvals > 0
+        return demanded or not self.repository.habits.lands_unreviewed
+
+    def review_need(self, approvers: list[str]) -> ReviewNeed:
+        decision = None if self.facts.classic else self.facts.pull.review_decision
+        if decision == "APPROVED":
+            return ReviewNeed(approvers_checked=True)
+        if (short := self.rules.approvals - len(approvers)) > 0:
+            more = "another approval" if short == 1 else f"{short} more approvals"
+            return ReviewNeed(f"needs {more} ({self.trunk} requires {self.rules.approvals})")
+        if self.rules.code_owners and (decision or self.facts.pull.code_owners):
+            return ReviewNeed("needs the approval of a code owner")
+        return super().review_need(approvers)
+
+    # What lands
+
+    def blockers(self, node: Node, tree: Tree) -> Iterator[Blocker]:
+        found = list(filter(None, [self._conversations(node, tree), self._behind(node, tree)]))
+        yield from found
+        if not found and not self._is_explained(node) and (refusal := self.refusal(node, tree)):
+            yield refusal
+
+    def _conversations(self, node: Node, tree: Tree) -> Blocker | None:
+        if self.rules.resolved_conversations and self.facts.open_threads:
+            return refusals.unresolved_conversations(node, tree, self.facts.open_threads)
+        return None
+
+    def _behind(self, node: Node, tree: Tree) -> Blocker | None:
+        if self.status != "BEHIND" or node.blocker("conflict"):
+            return None
+        return refusals.out_of_date(node, tree, rebase=self.rules.linear_history)
+
+    def _is_explained(self, node: Node) -> bool:
+        """GitHub's refusal names no rule, so it is only reported where nothing else blocks."""
+        kinds = {blocker.kind for blocker in node.blockers}
+        return bool(kinds - (set() if self.waits_for_running_jobs(node) else {"ci_pending"}))
+
+    def refusal(self, node: Node, tree: Tree) -> Blocker | None:
+        if self.status == "BLOCKED" and not self.facts.queue_entry:
+            return refusals.blocked_by_github(node, tree, self.rules)
+        if self.status is None and not self.facts.classic and self._only_github_can_tell:
+            return refusals.not_judged_by_github(node)
+        return None
+
+    @property
+    def _only_github_can_tell(self) -> bool:
+        rules, pull = self.rules, self.facts.pull
+        unread_threads = rules.resolved_conversations and self.facts.open_threads is None
+        unnamed_checks = rules.checks and (
+            not self.facts.checks or self.facts.checks.passed is None
+        )
+        reviews = (rules.code_owners or rules.approvals) and pull.review_decision != "APPROVED"
+        return any([rules.up_to_date, rules.others, unread_threads, unnamed_checks, reviews])
+
+    def caveats(self, node: Node, path: list[Node]) -> Iterator[str]:
+        failed = [failure.job for failure in node.ci.failures if self.is_optional(failure.job)]
+        if failed:
+            verb = "fails" if len(failed) == 1 else "fail"
+            yield f"Not required, so not blocking #{node.number}: {words.listing(failed)} {verb}."
+        if node in path and node.ci.pending:
+            running = words.count(node.ci.pending, "job")
+            yield f"Not required, so not waited for on #{node.number}: {running} still running."
+
+    def unchecked(self, node: Node, path: list[Node]) -> Iterator[str]:
+        if self.status is None and self.trunk not in self.repository.branch_rules:
+            yield "the branch's protection rules"
+        yield from super().unchecked(node, path)
