@@ -66,10 +66,10 @@ def _invalidate_everyones_pages(stack: Stack) -> None:
 
 def follow_reshaping(changes: list[StackChange]) -> None:
     """Copy watches and mutes to the stack that absorbed theirs, or that split off from it."""
-    came_from = {m.number: c.stack.pk for c in changes if c.before for m in c.before.pulls}
+    came_from = {number: change.stack.pk for change in changes for number in change.former_pulls}
     heirs = defaultdict(set)
     for change in changes:
-        split_off = [] if change.before else change.after.pulls
+        split_off = [] if change.former_pulls else change.after.pulls
         sources = [came_from[member.number] for member in split_off if member.number in came_from]
         for source in (*change.absorbed, *sources):
             heirs[source].add(change.stack.pk)

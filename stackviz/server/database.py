@@ -16,6 +16,14 @@ _MIGRATION_LOCK = int.from_bytes(b"stackviz")
 
 
 def prepare() -> None:
+    """Bring the tables, and then the answers in them, up to this version."""
+    from stackviz.stacks import upgrading  # `wsgi.py` imports this module before Django is set up
+
+    prepare_tables()
+    upgrading.start()
+
+
+def prepare_tables() -> None:
     try:
         with _migration_lock():
             if _unapplied():

@@ -14,7 +14,7 @@ Values = tuple[Any, ...]
 
 
 def update(repository: Repository, changes: list[StackChange], pulls: list[PullRequest]) -> None:
-    stacks = [change.stack.pk for change in changes if change.before]
+    stacks = [change.stack.pk for change in changes if change.former_pulls]
     _replace(
         repository,
         StackTerm.objects.filter(stack__in=stacks),

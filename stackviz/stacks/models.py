@@ -11,9 +11,12 @@ from django.utils.functional import cached_property
 
 from stackviz.rules import answers
 from stackviz.snapshot import Incident, PullSnapshot
+from stackviz.stacks import rules_version
 
 # As a stack's `since`: its data has no dates. It sorts last on every database, as null would not.
 UNDATED = datetime(9999, 1, 1, tzinfo=UTC)
+# In place of JSON that other rules derived: see `upgrading.py`.
+OUTDATED = "outdated"
 
 
 class Repository(models.Model):
@@ -34,6 +37,8 @@ class Repository(models.Model):
     synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
     sync_error = models.TextField(default="")  # one line: the cause and the cure
     sync_progress = models.TextField(default="")  # one line, while a first sync runs
+    rules_version = models.CharField(max_length=16, default=rules_version.current)  # of its answers
+    upgrading = models.BooleanField(default=False)  # some of its stacks may be OUTDATED
 
     def __str__(self) -> str:
         return self.name
@@ -115,6 +120,10 @@ class Stack(models.Model):
 
     @cached_property
     def answer(self) -> answers.StackAnswer:
+        if self.answer_json == OUTDATED:
+            _derive_outdated(self.repository, self.pk)
+            derived = Stack.by_any_id(self.pk, [self.repository])
+            self.answer_json = derived.answer_json if derived else ""
         return msgspec.json.decode(self.answer_json, type=answers.StackAnswer)
 
 
@@ -184,6 +193,9 @@ class PullRequest(models.Model):
 
     @cached_property
     def answer(self) -> answers.PullAnswer:
+        if self.answer_json == OUTDATED and self.stack_id:
+            _derive_outdated(self.repository, self.stack_id)
+            self.refresh_from_db(fields=["stack", "answer_json"])
         return msgspec.json.decode(self.answer_json, type=answers.PullAnswer)
 
     @cached_property
@@ -280,3 +292,13 @@ class TrunkEffect(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["repository", "number"])]
+
+
+# An upgrade empties these, and they fill again as the stacks are judged.
+DERIVED_TABLES: list[type[models.Model]] = [StackTerm, Landing, CauseHit, TrunkEffect]
+
+
+def _derive_outdated(repository: Repository, stack_id: int) -> None:
+    from stackviz.stacks import upgrading  # which imports this module
+
+    upgrading.derive(repository, [stack_id])

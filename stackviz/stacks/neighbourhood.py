@@ -9,7 +9,8 @@ from msgspec.json import decode
 from stackviz.rules.answers import State
 from stackviz.rules.branches import as_head, ghstack_role, is_trunk
 from stackviz.rules.facts import Observations, PullFacts
-from stackviz.stacks.models import Mention, PullRequest, Repository
+from stackviz.stacks.models import OUTDATED, Mention, PullRequest, Repository
+from stackviz.stacks.parsing import parse_again
 
 
 class Row(NamedTuple):
@@ -51,8 +52,7 @@ def neighbourhood(repository: Repository, numbers: Iterable[int]) -> Neighbourho
     stacks: set[int | None] = {None}
     needed, adjacent, visited = set(changed), set[int](), set[int]()
     while frontier := (needed | (adjacent - found.archived)) - visited:
-        stored = repository.pulls.filter(number__in=frontier).values_list(*Row._fields)
-        rows = [Row(*values) for values in stored]
+        rows = _load(repository, frontier)
         found.archived.update(row.number for row in rows if row.archived)
         frontier -= found.archived - needed
         visited |= frontier
@@ -71,6 +71,15 @@ def neighbourhood(repository: Repository, numbers: Iterable[int]) -> Neighbourho
         others = [row for row in rows if not (row.archived or row.number in changed)]
         adjacent.update(_on_same_branches(repository, others))
     return found
+
+
+def _load(repository: Repository, numbers: set[int]) -> list[Row]:
+    stored = repository.pulls.filter(number__in=numbers).values_list(*Row._fields)
+    rows = list(map(Row._make, stored))
+    if outdated := [row.number for row in rows if row.facts_json == OUTDATED]:
+        parse_again(repository, outdated)
+        return list(map(Row._make, stored.all()))
+    return rows
 
 
 def _mentions(repository: Repository, numbers: set[int]) -> Iterator[tuple[int, int, bool]]:

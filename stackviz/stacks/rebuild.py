@@ -34,6 +34,7 @@ def rebuild(
     now = now or timezone.now()
     with transaction.atomic(savepoint=False):
         locked = repositories.lock(repository)
+        repositories.require_current_rules(locked)
         around = neighbourhood(locked, touched)
         rows = around.rows
         observations = defaultdict(Observations, {n: row.observed for n, row in rows.items()})

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from stackviz.errors import UserError
+from stackviz.stacks import rules_version
 from stackviz.stacks.models import Repository, RepositoryAlias, Stack
 
 _NAME = re.compile(
@@ -19,6 +20,10 @@ _NAME = re.compile(
 
 # A change to one of these can change every open stack's verdict.
 _VERDICT_FIELDS = {"default_branch", "merge_bot", "merge_rules", "approver_teams", "incidents_json"}
+
+
+class OtherRules(UserError):
+    """This process kept running while another version of stackviz derived the answers."""
 
 
 def parse_name(text: str) -> str:
@@ -71,6 +76,11 @@ def own_names(repository: Repository) -> set[str]:
 def lock(repository: Repository) -> Repository:
     """Wait for other writers to this repository, and read it again. Needs a transaction."""
     return Repository.objects.select_for_update(no_key=True).get(pk=repository.pk)
+
+
+def require_current_rules(locked: Repository) -> None:
+    if locked.rules_version != rules_version.current():
+        raise OtherRules("Another version of stackviz now uses this database. Restart this one.")
 
 
 @transaction.atomic

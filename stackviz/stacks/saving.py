@@ -1,5 +1,6 @@
 """Write judged stacks to the database. Only what differs from the stored answer is written."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -33,7 +34,11 @@ class Saver:
 
     def __init__(self, repository: Repository, rows: Mapping[int, Row], now: datetime) -> None:
         self.repository, self.rows, self.now = repository, rows, now
-        self.stored = Stack.objects.in_bulk({row.stack_id for row in rows.values() if row.stack_id})
+        self.former_pulls: dict[int, list[int]] = defaultdict(list)
+        for row in rows.values():
+            if row.stack_id:
+                self.former_pulls[row.stack_id].append(row.number)
+        self.stored = Stack.objects.in_bulk(list(self.former_pulls))
 
     def save(
         self, stacks: list[JudgedStack], observations: Mapping[int, Observations], quiet: bool
@@ -44,9 +49,9 @@ class Saver:
             changed = self._changed_pulls(judged, stack, observations)
             before = self.stored.pop(stack.pk, None)
             if changed or not before or before.answer_json != stack.answer_json:
-                answer = before.answer if before else None
+                former = self.former_pulls[before.pk] if before else []
                 changes.append(
-                    StackChange(stack, answer, judged.stack, judged.pulls, judged.group.absorbed)
+                    StackChange(stack, former, judged.stack, judged.pulls, judged.group.absorbed)
                 )
                 pulls += changed
             elif before.look_again_at != stack.look_again_at:

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 
 from stackviz.errors import UserError
 from stackviz.rules.answers import BlockerKind, Verdict
+from stackviz.stacks import upgrading
 from stackviz.stacks.models import Repository, Stack, StackTerm
 from stackviz.stacks.terms import TERM_LENGTH, words
 
@@ -166,6 +167,8 @@ def stacks(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
         found = found.filter(open__in=[True])  # one range of an index, already in order
     elif verdicts != set(VERDICTS):
         found = found.filter(verdict__in=query.verdicts)
+    else:
+        found = found.exclude(verdict="")  # the rules crashed on it
     return found.order_by(*SORTS[query.sort])
 
 
@@ -173,6 +176,8 @@ def matching(
     repositories: Sequence[Repository], query: Query, among: list[int] | None = None
 ) -> QuerySet[Stack]:
     """The stacks that match but for `query.verdicts`. `among` are ids within the repositories."""
+    if query.finished:
+        upgrading.finish(repositories)
     if among is None:
         found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
         terms = _terms(repositories, finished=query.finished)
@@ -232,5 +237,6 @@ def values_in_use(
 
 def with_revision(repositories: Sequence[Repository], revision: str) -> QuerySet[Stack]:
     """The stacks that hold a Differential Revision."""
+    upgrading.finish(repositories)
     terms = _terms(repositories, finished=True).filter(term=f"diff:{revision.lower()}")
     return Stack.objects.filter(id__in=terms.values("stack"))

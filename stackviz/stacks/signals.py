@@ -9,7 +9,7 @@ from stackviz.stacks.models import Repository, Stack
 @dataclass(frozen=True)
 class StackChange:
     stack: Stack
-    before: StackAnswer | None  # None for a new stack
+    former_pulls: list[int]  # its PRs until now; none for a new stack
     after: StackAnswer
     pulls: dict[int, PullAnswer]
     absorbed: list[int]  # ids of stacks that joined this one; they are deleted after the signal

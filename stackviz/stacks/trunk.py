@@ -51,7 +51,13 @@ def save_commits(
 @transaction.atomic
 def rederive(repository: Repository, *, quiet: bool) -> set[int]:
     """Read every stored message again, as after a former name turns out to be this repository's."""
-    locked = repositories.lock(repository)
+    changed = derive_effects(repositories.lock(repository))
+    rebuild(repository, changed, quiet=quiet)
+    return changed
+
+
+def derive_effects(locked: Repository) -> set[int]:
+    """Returns the PRs whose lands or reverts changed."""
     names = repositories.own_names(locked)
     rows = TrunkCommit.objects.filter(repository=locked).order_by("committed_at", "oid")
     ids = list(rows.values_list("pk", flat=True))
@@ -62,8 +68,6 @@ def rederive(repository: Repository, *, quiet: bool) -> set[int]:
         stale = [row for row, commit in parsed if _set_keys(row, commit)]
         TrunkCommit.objects.bulk_update(stale, ["subject", "differential_revision", "is_revert"])
         changed |= _derive(locked, parsed)
-    if changed:
-        rebuild(repository, changed, quiet=quiet)
     return changed
 
 

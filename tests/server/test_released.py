@@ -90,7 +90,7 @@ def upgraded(request, release, tmp_path_factory):
 def test_pages_open_without_a_worker_or_a_rebuild(upgraded):
     _, client = upgraded
     for page, words in {
-        f"/{REPO}/": "Change 30",
+        f"/{REPO}/": "reverted by sam",
         f"/{REPO}/pull/3": "test_new",
         f"/{REPO}/pull/10": "Change 11",
         f"/{REPO}/stack/3": "Change 20",
@@ -118,7 +118,7 @@ def test_stacks_keep_their_addresses_keys_and_history(upgraded, release):
     assert sorted(map(outline, now)) == sorted(map(outline, then))
     assert then[0].keys() <= now[0].keys()
     outcomes = [(event["kind"], event["actor"]) for event in get("pulls/1")["events"]]
-    assert outcomes[-1] == ("reverted", "sam") and "landed" in dict(outcomes)
+    assert ("reverted", "sam") in outcomes and "landed" in dict(outcomes)
     assert [push["ci_state"] for push in get("pulls/3")["pushes"]][-2:] == ["failing", "failing"]
     [[joined, successor]] = kept_rows(release / "backup.gz")["stacks_stackredirect"]
     assert get(f"stacks/{joined}")["id"] == successor

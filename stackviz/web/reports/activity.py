@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Case, Count, F, QuerySet, When
 from django.utils import timezone
 
+from stackviz.stacks import upgrading
 from stackviz.stacks.models import Landing, Repository, TrunkCommit
 from stackviz.web.reports import charts
 
@@ -62,6 +63,7 @@ def _carrier(row: Any) -> int:
 
 
 def landings(repository: Repository, logins: list[str] | None) -> QuerySet[Landing]:
+    upgrading.finish([repository])
     found = Landing.objects.filter(repository=repository)
     return found if logins is None else found.filter(author__in=logins)
 

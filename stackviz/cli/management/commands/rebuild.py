@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from stackviz.cli.base import ProductCommand
 from stackviz.rules.words import count
-from stackviz.stacks import repositories
+from stackviz.stacks import repositories, upgrading
 from stackviz.stacks.models import Repository
 
 
@@ -24,6 +24,7 @@ class Command(ProductCommand):
             self.stdout.write("Nothing is stored yet.")
         for repository in chosen:
             store.rederive(repository)
+            upgrading.finish([repository])
             pulls = count(repository.pulls.count(), "PR")
             stacks = count(repository.stacks.count(), "stack")
             self.stdout.write(f"{repository.name}: rebuilt {pulls} in {stacks}.")
