@@ -1,7 +1,6 @@
 """Choosing the lines to show."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
 
@@ -46,8 +45,10 @@ def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
     lesser = _lesser(reading)
     wrappers = [each.line for each in lesser if each.rank is Rank.WRAPPER]
     last = fallback.last_lines(output)
-    alarming = _unlike(output, [index for index in last if fallback.is_alarming(output[index])])
-    is_explained = first.rank >= Rank.DIAGNOSTIC and len(main) >= 8
+    alarming = _unlike(output, fallback.alarms(output))
+    if first.rank >= Rank.DIAGNOSTIC:  # what came well before it is about something else
+        start = min(first.line, *first.block[:1], *first.related, len(output)) - 3
+        last, alarming = ([i for i in lines if i >= start] for lines in (last, alarming))
 
     essential = chain(main[:16], *names[:6], wrappers[:4])
     useful = chain(
@@ -56,7 +57,7 @@ def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
         _in_turn([main[16:32], *(each[:6] for each in others[:3]), alarming[:8]]),
         _in_turn([main[32:], chain(*names), *others]),
         _in_turn(_details(output, each)[:10] for each in lesser[:4]),
-        last[:15] if is_explained else _in_turn([alarming, last]),
+        _in_turn([alarming, last]),
     )
     wanted = chain(
         _in_log(output, [first.line]),
@@ -101,13 +102,12 @@ def _lesser(reading: Reading) -> list[Finding]:
 
 
 def _unlike(output: Output, indexes: list[int]) -> list[int]:
-    """Of lines that differ only in paths and numbers, two come first and the rest last."""
-    seen: Counter[str] = Counter()
-    repeats = {}
+    """Of lines that differ only in paths and numbers, all but two of each sort go to the end."""
+    alike: dict[str, list[int]] = {}
     for index in indexes:
-        seen[shape := _VARYING.sub("", output[index])] += 1
-        repeats[index] = seen[shape] > 2
-    return sorted(indexes, key=repeats.__getitem__)
+        alike.setdefault(_VARYING.sub("", output[index]), []).append(index)
+    ends = [index for lines in alike.values() for index in (lines[0], min(lines))]
+    return list(dict.fromkeys([*ends, *indexes]))
 
 
 def _details(output: Output, finding: Finding) -> list[int]:

@@ -36,6 +36,8 @@ def explain(
     """
     readings = _read(Log(text), step_times)
     noted = _read(Log("\n".join(ERROR + message for message in annotations)))
+    if noted and readings:
+        _say_why_cancelled(readings, noted[0].causes[0])
     if noted and (not readings or _says_more(noted[0], readings[0])):
         readings = noted
     if not readings:
@@ -95,23 +97,28 @@ def _read(log: Log, times: tuple[datetime, datetime] | None = None) -> list[Read
     return sorted(readings, key=weight, reverse=True)
 
 
+def _say_why_cancelled(readings: list[Reading], noted: Finding) -> None:
+    """Only the annotations tell a timeout or a lost runner from fail-fast or a newer run."""
+    for cause in (cause for reading in readings for cause in reading.causes):
+        if cause.kind is Kind.CANCELLED and noted.kind is not Kind.ERROR:
+            cause.kind, cause.headline, cause.generic = noted.kind, noted.headline, noted.generic
+
+
 def _says_more(annotations: Reading, log: Reading) -> bool:
-    """Only the annotations say why a job was cancelled, or that its runner was lost."""
     noted, logged = annotations.causes[0], log.causes[0]
+    if noted.kind is not Kind.ERROR and not log.output.step.errors:
+        return log.rank <= Rank.ERROR  # the log breaks off, so its last error was survived
     if not logged.generic or not noted.generic:
         return logged.generic
-    if noted.kind is Kind.ERROR:
-        silent = logged.kind is Kind.ERROR and is_boilerplate(logged.headline)
-        return silent and not is_boilerplate(noted.headline)
-    return noted.kind is not Kind.CANCELLED and (
-        logged.kind is Kind.CANCELLED or not log.output.step.errors
-    )
+    is_silent = logged.kind is Kind.ERROR and is_boilerplate(logged.headline)
+    return is_silent and not is_boilerplate(noted.headline)
 
 
 def _failure(reading: Reading, cause: Finding, commands: Commands) -> Failure:
     lines, telling = excerpt.for_failure(reading, cause)
     headline = _tidy(cause.headline)
-    identity = cause.test or (f"{cause.file}: {cause.message}" if cause.file else cause.headline)
+    in_file = cause.file and f"{cause.file}: {cause.message or ''}"
+    identity = in_file or cause.test or cause.headline
     return Failure(
         headline=headline,
         identity=one_line(printable(identity), 4000),

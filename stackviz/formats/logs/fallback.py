@@ -1,6 +1,7 @@
 """For tools that no reader knows. Whatever is found here is generic, unless it names an outage."""
 
 import re
+from itertools import takewhile
 
 from stackviz.formats.logs.boilerplate import is_boilerplate
 from stackviz.formats.logs.reading import Finding, Output, Rank
@@ -17,7 +18,8 @@ NOISE = re.compile(
       | \S++\ [.sxX]++\ ++\[\ *[0-9]+%\] | [0-9.]+s\ (?:call|setup|teardown)\s
       | (?:Compiling|Downloading|Downloaded|Collecting|Uploading|Requirement\ already)\b
       | Cache\ (?:hits|misses|timeouts|read|write|errors) | Compile\ requests
-      | Compilation\ failures | Non-cacheable | Failed\ distributed\ comp | =+\ (?:sccache|If\ your\ build\ fails)
+      | Compilation\ failures | Non-cacheable | Failed\ distributed\ comp
+      | =+\ (?:sccache|If\ your\ build\ fails)
       | Failed\ to\ (?:parse\ and\ )?upload | Tip:\ You\ can\ keep | If\ running\ on\ CI
       | info\ Visit | npm\ (?:error|ERR!)\ A\ complete\ log | Node\ [0-9]+\ is\ being\ deprecated
       | \(node:[0-9]+\) | Cleaning\ up\ orphan | Post\ job\ cleanup""",
@@ -47,6 +49,15 @@ def is_alarming(line: str) -> bool:
     return bool(_ANNOUNCED.match(line) or _ALARMING.search(line)) and not _WARNING.match(line)
 
 
+def alarms(output: Output) -> list[int]:
+    """The alarming lines of the step's end, latest first, and after them the step's first ones."""
+    late = [index for index in last_lines(output) if is_alarming(output[index])]
+    clues = ("error", "Error", "ERROR", "FAIL", " failed")
+    anywhere = sorted({index for clue in clues for index, _ in output.find(clue, "")[:_REACH]})
+    early = (i for i in anywhere if not NOISE.match(output[i]) and is_alarming(output[i]))
+    return list(dict.fromkeys([*late, *early]))
+
+
 def is_announced(output: Output, index: int) -> bool:
     """Whether the line calls itself an error."""
     return output.lines[index].startswith(ERROR) or bool(_ANNOUNCED.match(output[index]))
@@ -62,8 +73,9 @@ def guess(output: Output) -> Finding | None:
     alarming = [index for index in near if is_alarming(output[index])]
     candidates = marked[::-1] or announced or alarming
     # Of adjoining complaints, the first is the cause of the others.
-    while candidates and not marked and candidates[0] - 1 in alarming:
-        candidates = [candidates[0] - 1]
+    if candidates and not marked:
+        run = takewhile(lambda index: is_alarming(output[index]), range(candidates[0], -1, -1)[:40])
+        candidates = [index for index in run if index in near][::-1] or candidates
     if output.step.errors:
         candidates += said[:1] or last[-1:]
     else:

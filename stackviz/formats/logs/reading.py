@@ -56,7 +56,7 @@ class Output:
         self.lines = log.lines[step.start : step.end]
         for header in step.headers:
             self.lines[header.start - step.start : header.stop - step.start] = [""] * len(header)
-        self._text = "\n".join(self.lines)
+        self._text = _narrow("\n".join(self.lines))
         self._holding: dict[str, list[tuple[int, str]]] = {}
 
     def __len__(self) -> int:
@@ -104,11 +104,18 @@ class Output:
         return list(accumulate(len(line) + 1 for line in self.lines))
 
     def _lines_with(self, clue: str) -> Iterator[int]:
-        position = self._text.find(clue)
+        sought = _narrow(clue)
+        position = self._text.find(sought)
         while position >= 0:
             index = bisect_right(self._ends, position)
-            yield index
-            position = self._text.find(clue, self._ends[index])
+            if clue in self.lines[index]:
+                yield index
+            position = self._text.find(sought, self._ends[index])
+
+
+def _narrow(text: str) -> bytes:
+    """A byte for each character, as one emoji would otherwise slow every search of the log."""
+    return text.encode("ascii", "replace")
 
 
 Reader = Callable[[Output], Iterable[Finding]]

@@ -21,7 +21,11 @@ _PYTORCH_CONFIGS = {
     r"slow-gradcheck": ["PYTORCH_TEST_WITH_SLOW_GRADCHECK"],
 }
 _ASSIGNMENT = re.compile(r"([A-Z_][A-Z0-9_]*)=(.*)", re.DOTALL)
-_PLAIN_COMMAND = re.compile(r"(?!exit\b|echo\b)[\w./][\w ./:=,@+'\"-]*")
+# One program that checks something. A step that deploys or deletes is not one to run again.
+_CHECK = re.compile(
+    r"(?=.*(?:test|lint|check|build|fmt|format|mypy|tsc|clippy|pre-commit))[\w ./:=,@+-]+"
+)
+_HAS_EFFECTS = re.compile(r"deploy|publish|release|push|upload|delete|\b(?:rm|sudo|echo)\b")
 
 
 class Commands:
@@ -70,8 +74,9 @@ class Commands:
     def _step_command(self) -> str | None:
         step = self.output.step
         script = [line.strip() for line in self.output.log.script(step) if line.strip()]
-        plain = step.is_script and len(script) == 1 and _PLAIN_COMMAND.fullmatch(script[0])
-        return script[0] if plain else None
+        if step.is_script and len(script) == 1 and _CHECK.fullmatch(script[0]):
+            return None if _HAS_EFFECTS.search(script[0]) else script[0]
+        return None
 
     @cached_property
     def _environment(self) -> dict[str, str]:

@@ -59,15 +59,21 @@ class Log:
         return [self.lines[index].removeprefix(_RUN) for index in step.command]
 
     def failed_steps(self, times: tuple[datetime, datetime] | None = None) -> list[Step]:
-        """The steps that may have failed the job. A log that marks none is read whole."""
+        """The steps that may have failed the job. A fragment that marks none is read whole."""
         marked = [step for step in self.steps if step.errors and not step.survived]
         failed = [step for step in marked if self._has_failed(step)] or marked
         if times and len(failed) > 1:
             failed = self._ending_within(failed, *times) or failed
+        if not failed and self.job_line is not None and self._is_whole_and_passed():
+            return []
         if not failed:
             headers = [header for step in self.steps for header in step.headers]
             return [Step(0, len(self.lines), headers=headers)]
         return [step for step in failed if not step.is_clean_up] or failed[:1]
+
+    def _is_whole_and_passed(self) -> bool:
+        ran_steps = any(step.command for step in self.steps)
+        return ran_steps and self.lines[self.steps[-1].start].startswith(_CLEAN_UP[-1])
 
     def _has_failed(self, step: Step) -> bool:
         """A problem matcher can mark errors in a script that then passes."""

@@ -45,6 +45,13 @@ def tests(output: Output) -> Iterator[Finding]:
         )
 
 
+def unbuilt_packages(output: Output) -> Iterator[Finding]:
+    """Beside failed tests such a package is one more failure. Alone, the compiler says more."""
+    rank = Rank.TEST if output.find("FAIL", _FAILED) else Rank.WRAPPER
+    for index, match in output.find("FAIL", r"FAIL\s+\S+ \[(?:build|setup) failed\]"):
+        yield Finding(index, match.string, rank, output.block(index - 10, index + 1), generic=True)
+
+
 READERS: list[Reader] = [
     tests,
     Rule(
@@ -53,7 +60,7 @@ READERS: list[Reader] = [
         r"(?:vet: |Error: )?(?P<file>[\w./\\-]+\.go):[0-9]++:[0-9]++: (?P<message>.+)",
         after=3,
     ),
-    Rule(Rank.TEST, "FAIL", r"FAIL\s+(?P<test>\S+) \[(?:build|setup) failed\]", before=10),
+    unbuilt_packages,
     Rule(Rank.TEST, "FAIL", r"\[FAIL\] (?P<test>.*\[It\].*)", after=1),  # Ginkgo
     Rule(Rank.FATAL, "panic: ", r"panic: ", after=20),
     Rule(Rank.FATAL, "DATA RACE", r"WARNING: DATA RACE", after=25, generic=True),

@@ -32,6 +32,8 @@ def jest(output: Output) -> Iterator[Finding]:
             block,
             generic=test is None,
             test=test,
+            file=file if whole_file else None,
+            message=reason[1].string if reason else None,
             command=command(rerun, file=file, pattern=pattern) if file else None,
             related=[files[at - 1][0]] if at else [],
         )
@@ -88,6 +90,14 @@ def eslint(output: Output) -> Iterator[Finding]:
 
 
 READERS: list[Reader] = [
+    Rule(  # Node.js's own tools/test.py
+        Rank.TEST,
+        "=== ",
+        r"=== (?:release|debug) (?P<test>\S+) ===$",
+        after=60,
+        until=r"===$|\[[0-9:]+\|",
+        reason=rf"{_REASON}|--- (?:TIMEOUT|CRASHED)",
+    ),
     jest,
     mocha,
     playwright,
@@ -107,6 +117,7 @@ READERS: list[Reader] = [
         r"not ok [0-9]+ (?:- )?(?P<test>(?!.*# (?i:todo|skip)).+)",
         after=40,
         until=r"\.\.\.$|(?:not )?ok [0-9]",
+        reason=r"\w*Error\b|error: [^|]",
     ),
     Rule(
         Rank.TEST, "✖ ", r"✖ (?P<test>.+) \([0-9.]+ms\)$", after=25, until="[✔ℹ▶]", reason=_REASON

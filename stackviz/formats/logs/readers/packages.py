@@ -58,5 +58,12 @@ READERS: list[Reader] = [
     _error(
         ": line ", r"\S+: line [0-9]+: .*(?:No such file|Permission denied|unbound var|syntax err)"
     ),
+    _error("npm ", r"npm (?:ERR!|error) Missing script"),
+    Rule(
+        Rank.FATAL, "│ ", r"│ (?:critical|high|moderate) +│", after=14, reason="│ Package"
+    ),  # pnpm
+    Rule(Rank.FATAL, "Severity: ", r"Severity: (?:critical|high|moderate)$", 1, 5, reason=r"\S"),
+    Rule(Rank.FATAL, "Vulnerability #", r"Vulnerability #[0-9]+: ", after=8),  # govulncheck
+    summary(" vulnerabilit", r"[1-9][0-9]* (?:\w+ severity )?vulnerabilit", after=1),
     summary("ERR_PNPM_", r"\W*ERR_PNPM_RECURSIVE"),
 ]

@@ -92,6 +92,7 @@ def _failed_test(
         Rank.TEST,
         block or range(index, index + 1),
         test=test,
+        file=test if test.endswith(".py") else None,
         message=error,
         command=command("python -m pytest {test}", test=test) if is_path else None,
         related=[index],
@@ -149,6 +150,7 @@ READERS: list[Reader] = [
     Rule(Rank.FATAL, "FAIL", r"FAIL Required test coverage of ", before=4),
     summary(" in ", r"(?:=+ )?(?:[0-9]+ \w+, )*[0-9]+ (?:failed|errors?)\b.* in [0-9.]+ ?s"),
     summary("!!!!", r"!+ (?:Interrupted|stopping after)"),
+    summary(" failed", r"[0-9]+ (?:tests?|re-run tests?) failed(?: again)?:$", after=2),  # CPython
     summary(" in ", r"Ran [0-9]+ tests? in "),
     summary("FAIL", r"FAILED \((?:failures|errors)="),
 ]

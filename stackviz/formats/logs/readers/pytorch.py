@@ -6,7 +6,7 @@ from stackviz.formats.logs.readers.python import NODE_ID
 from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command, summary
 from stackviz.formats.logs.results import Kind
 
-FAILED_FILE = r"(?:RuntimeError: )?(?P<file>\S++)(?: [0-9]++/[0-9]++)? failed!"
+FAILED_FILE = r"(?:RuntimeError: )?(?P<name>\S++)(?: [0-9]++/[0-9]++)? failed!"
 
 
 def retried_with_success(output: Output) -> Iterator[range]:
@@ -25,7 +25,7 @@ def retried_with_success(output: Output) -> Iterator[range]:
 
 def printed_files(output: Output) -> Iterator[range]:
     """The log of each test file that failed, which the runner prints whole."""
-    failed = {match["file"] for _, match in output.find(" failed!", FAILED_FILE)}
+    failed = {match["name"] for _, match in output.find(" failed!", FAILED_FILE)}
     opening = r"PRINTING LOG FILE of (\S++)"
     for match, block in output.sections("PRINTING LOG FILE", opening, len(output), "FINISHED PR"):
         if match[1] in failed:

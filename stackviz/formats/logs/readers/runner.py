@@ -18,9 +18,15 @@ INFRASTRUCTURE = re.compile(
     r"|failed to lookup address",
     re.IGNORECASE,
 )
+# The runner has put the results in the place of `${{ needs.JOB.result }}`.
 _NEEDS = re.compile(
-    r"alls-green|\bneeds\.|\bneeds_\w+|\"result\": ?\"|(?:==?|!=) ?[\"']?(?:success|failure)\b"
+    r"alls-green|\"result\": ?\"(?:failure|cancelled)"
+    r"|(?:\[ |if )[\"']?(?:failure|cancelled)[\"']? (?:==?|!=) "
     r"|(?:required|dependent|needed|upstream|previous|some|more) (?:\w+ )?jobs? .{0,20}fail",
+    re.IGNORECASE,
+)
+_COLLECTOR_NAME = re.compile(
+    r"(?<![a-z])(?:all|required|status|conclusion|results?|success|green|passed|done)(?![a-z])",
     re.IGNORECASE,
 )
 
@@ -28,12 +34,12 @@ _NEEDS = re.compile(
 def is_collector(output: Output) -> bool:
     """Whether the job ran nothing, and only looked at the results of the jobs that it needs."""
     log, step = output.log, output.step
-    others = [each for each in log.steps if each.is_script and each.start < step.start]
-    if others or not step.command or len(output) > 200:
+    if len(output) > 200 or any(each.is_script and each.start < step.start for each in log.steps):
         return False
     script = [line.strip() for line in log.script(step) if line.strip()]
-    only_exits = script == ["exit 1"] and log.steps[1] is step
-    return only_exits or any(map(_NEEDS.search, script))
+    is_told = script == ["exit 1"] or {"failure", "cancelled"} & {*step.environment.values()}
+    named = bool(is_told and _COLLECTOR_NAME.search(log.job))
+    return named or any(map(_NEEDS.search, [*script, *step.environment.values()]))
 
 
 def earlier_attempts(output: Output) -> Iterator[range]:

@@ -12,7 +12,7 @@ def diagnostics(output: Output) -> Iterator[Finding]:
     for arrow, block in output.sections("--> ", r"--> ((.+?):[0-9]+:[0-9]+)$", 25, r"$"):
         line = block.start - 1
         if found := output.first(
-            r"error(?:\[[\w-]+\])?: |[A-Z]+[0-9]{3,4} |invalid-syntax", [line]
+            r"error(?:\[[\w-]+\])?: |[A-Z]+[0-9]{3,4} |(?:invalid-syntax|unformatted): ", [line]
         ):
             message = found[1].string
             headline, lines = f"{message} --> {arrow[1]}", range(line, block.stop)
@@ -32,9 +32,14 @@ def tests(output: Output) -> Iterator[Finding]:
         match[1]: block
         for match, block in output.sections(" stdout ----", r"---- (.+) stdout", 300, "failures:$")
     }
-    for index, match in output.find("FAIL", r"test (.+?)(?: - should panic)? \.\.\. FAILED"):
-        rerun = None if " " in match[1] else command("cargo test {name}", name=match[1])
-        yield _failed(output, index, match[1], printed.get(match[1], range(0)), rerun)
+    results = output.find("FAIL", r"test (.+?)(?: - should panic)? \.\.\. FAILED")
+    # With --quiet, only its output names a test.
+    named = {match[1]: index for index, match in results}
+    if not named and output.find("FAIL", "test result: FAILED"):
+        named = {test: block.start for test, block in printed.items()}
+    for test, index in named.items():
+        rerun = None if " " in test else command("cargo test {name}", name=test)
+        yield _failed(output, index, test, printed.get(test, range(0)), rerun)
 
 
 def _failed(output: Output, index: int, test: str, block: range, rerun: str | None) -> Finding:
