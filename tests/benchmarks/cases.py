@@ -14,11 +14,12 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from stackviz.accounts.models import Person, Team
+from stackviz.formats.logs import explain
 from stackviz.snapshot import Checks, FailedCheck
 from stackviz.sources.demo import NAME, text
 from stackviz.stacks import repositories, store
 from stackviz.sync.models import ServerToken
-from tests.benchmarks import generate
+from tests.benchmarks import generate, logs
 from tests.benchmarks.floor import getter
 
 BOARDS = {
@@ -77,6 +78,8 @@ class Bench:
         yield Case("Poll with nothing new", 0.5, self._poll())
         yield self._change("One PR changes", self.numbers)
         yield self._change("One PR changes, at the bottom of 40", [self.deepest])
+        log = logs.typical()
+        yield Case("Reading a log of 5 MB", 100, lambda: explain(log))
         yield from self._other_pages()
 
     def _boards(self) -> Iterator[Case]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 
 from stackviz.formats.logs import fallback
 from stackviz.formats.logs.causes import Reading
@@ -18,6 +18,7 @@ _EVIDENCE = re.compile(
     r"E  |>+ +\S|--> |[\w.]*(?:Error|Exception|Warning)\b|(?i:error|assert|expect|received|actual"
     r"|got\b|want\b|left\b|right\b|mismatch|greatest|caused by|thread .* panicked)"
     r"|[\w./\\-]++:[0-9]++:|.*\.\.\. (?:FAILED|mismatch|error)|[0-9]+ of [0-9]+ .*failed"
+    r"|To execute this test|(?:\w++=\S++ )*+python test/"
 )
 _MARKS = re.compile(r"\+ |[| ]*+~*+\^")
 _VARYING = re.compile(r"(?<!\S)[^\s/]*+/\S*+|[0-9]++")
@@ -55,6 +56,7 @@ def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
         last[:5],
         (each.line for each in lesser[:6]),
         _in_turn([main[16:32], *(each[:6] for each in others[:3]), alarming[:8]]),
+        chain(*names[6:16]),
         _in_turn([main[32:], chain(*names), *others]),
         _in_turn(_details(output, each)[:10] for each in lesser[:4]),
         _in_turn([alarming, last]),
@@ -75,8 +77,8 @@ def _frame(reading: Reading, summaries: int) -> Iterator[int]:
     """The step's command, its tools' summaries, and how it ended."""
     output, step = reading.output, reading.output.step
     script = step.command
-    has_room = len(script) <= 4 or len(output) < MAX_LINES
-    yield from script[:12] if has_room else [script[0], *script[-2:]]
+    has_room = len(script) <= 8 or len(output) < MAX_LINES
+    yield from script[:12] if has_room else [*script[:2], *script[-2:]]
     yield from step.errors if len(step.errors) <= 4 else step.errors[-1:]
     found = [each for each in reading.findings if each.rank is Rank.SUMMARY]
     found.sort(key=lambda each: each.line)
@@ -123,11 +125,21 @@ def _details(output: Output, finding: Finding) -> list[int]:
         if not fallback.NOISE.match(text) or (keeps_diffs and _MARKS.match(text))
     ]
     nearest = sorted(shown, key=lambda index: abs(index - finding.line - 1))
-    own = [index for index in nearest if not _LIBRARY_FRAME.match(texts[index])]
+    own = [index for index in nearest if not _is_library_frame(output, index)]
     evidence = _unlike(output, [index for index in own if _EVIDENCE.match(texts[index])])
-    first = [finding.line, *finding.related[:3], *shown[:1], *own[:3], *evidence[:6]]
+    first = [finding.line, *finding.related[:3], *shown[:1], *nearest[:3], *own[:3], *evidence[:6]]
     rest = [*sorted(evidence)[:4], *_in_turn([evidence, own]), *finding.related[:20], *nearest[:20]]
     return list(dict.fromkeys(first + rest))
+
+
+def _is_library_frame(output: Output, index: int) -> bool:
+    """Python prints a frame's source under it, indented further."""
+    source_lines = takewhile(
+        lambda at: output.lines[at].startswith("    "), range(index, 0, -1)[:6]
+    )
+    frame = output[index - sum(1 for _ in source_lines)]
+    in_python = frame.startswith('File "')
+    return bool(_LIBRARY_FRAME.match(frame if in_python else output[index]))
 
 
 def _varied(causes: list[Finding]) -> list[Finding]:

@@ -22,7 +22,7 @@ NOISE = re.compile(
       | =+\ (?:sccache|If\ your\ build\ fails)
       | Failed\ to\ (?:parse\ and\ )?upload | Tip:\ You\ can\ keep | If\ running\ on\ CI
       | info\ Visit | npm\ (?:error|ERR!)\ A\ complete\ log | Node\ [0-9]+\ is\ being\ deprecated
-      | \(node:[0-9]+\) | Cleaning\ up\ orphan | Post\ job\ cleanup""",
+      | \S+:[0-9]+:\ \w*Warning:\s | \(node:[0-9]+\) | Cleaning\ up\ orphan | Post\ job\ cleanup""",
     re.VERBOSE,
 )
 _ANNOUNCED = re.compile(

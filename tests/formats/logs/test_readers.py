@@ -69,7 +69,8 @@ TESTS = {
         "cargo test a::adds",
     ),
     "nextest": (
-        "  FAIL [ 0.1s] cart adds\n  test adds ... FAILED\n Summary [ 1.0s] 1 failed\n  FAIL [ 0.1s] cart adds",
+        "  FAIL [ 0.1s] cart adds\n  test adds ... FAILED\n Summary [ 1.0s] 1 failed\n"
+        "  FAIL [ 0.1s] cart adds",
         ["FAIL [ 0.1s] cart adds"],
         "cargo nextest run adds",
     ),
@@ -87,7 +88,8 @@ TESTS = {
     "bazel": ("//a:cart    FAILED in 0.3s", ["//a:cart FAILED in 0.3s"], "bazel test //a:cart"),
     "gradle": (
         "CartTest > adds() FAILED\n    java.lang.AssertionError at CartTest.java:9\n\n"
-        "* What went wrong:\nExecution failed for task ':test'.\n> There were failing tests. See the report",
+        "* What went wrong:\nExecution failed for task ':test'.\n"
+        "> There were failing tests. See the report",
         ["CartTest > adds() FAILED - java.lang.AssertionError at CartTest.java:9"],
         "./gradlew test --tests CartTest",
     ),
@@ -172,7 +174,8 @@ def test_an_error_on_one_line(line, relay):
         ("./a.go:1:3: undefined: x\nFAIL\ta [build failed]", "./a.go:1:3: undefined: x"),
         ("error: no index\n  Caused by: bad\n  Caused by: worse", "error: no index - worse"),
         (
-            'OSError: retrying\nTraceback (most recent call last):\n  File "a.py"\n    f()\na.Refused: no',
+            "OSError: retrying\nTraceback (most recent call last):\n"
+            '  File "a.py"\n    f()\na.Refused: no',
             "a.Refused: no",
         ),
     ],

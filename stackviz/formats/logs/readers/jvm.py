@@ -32,7 +32,7 @@ def gradle_failure(output: Output) -> Iterator[Finding]:
         said = [output[index] for index in block[1:4] if output[index]]
         if said:
             # That a task failed is no reason, unless the lines under it give one.
-            vague = any(text in said[-1] for text in ("See the", "see the", "non-zero exit"))
+            vague = any(text in " ".join(said) for text in ("See the", "see the", "non-zero exit"))
             yield Finding(block[1], " ".join(said), Rank.WRAPPER if vague else Rank.FATAL, block)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stackviz.formats.logs.readers.python import NODE_ID
-from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command, summary
+from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command
 from stackviz.formats.logs.results import Kind
 
 FAILED_FILE = r"(?:RuntimeError: )?(?P<name>\S++)(?: [0-9]++/[0-9]++)? failed!"
@@ -69,5 +69,4 @@ READERS: list[Reader] = [
     Rule(Rank.FATAL, "Your PR is ", r"Your PR is [0-9]+ LOC", after=4),
     Rule(Rank.FATAL, "This PR needs a ", r"\W*This PR needs a .*label", after=6),
     Rule(Rank.WRAPPER, " failed!", FAILED_FILE),
-    summary("To execute this test", r"To execute this test", after=1),
 ]
