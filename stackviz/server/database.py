@@ -13,6 +13,7 @@ from stackviz.errors import UserError
 from stackviz.logs import redact
 
 _MIGRATION_LOCK = int.from_bytes(b"stackviz")
+LOCK_PATIENCE_SECONDS = 5
 
 
 def prepare() -> None:
@@ -30,6 +31,31 @@ def prepare_tables() -> None:
                 migrate()
     except (DatabaseError, OSError) as error:
         raise UserError(explain(error)) from error
+
+
+def examine() -> None:
+    """Raises UserError if the database is damaged, or cannot be written to."""
+    from stackviz.web.status import probes
+
+    try:
+        probes.read_every_table()
+        if connection.vendor == "sqlite":
+            _examine_sqlite()
+    except DatabaseError as error:
+        raise UserError(explain(error)) from error
+
+
+def _examine_sqlite() -> None:
+    with connection.cursor() as cursor:
+        [verdict] = cursor.execute("PRAGMA quick_check(1)").fetchone()
+        if verdict != "ok":
+            raise DatabaseError(verdict.splitlines()[-1])
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {LOCK_PATIENCE_SECONDS * 1000}")
+        try:
+            cursor.execute("DELETE FROM django_migrations WHERE false")  # takes the write lock
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def migrate() -> None:
@@ -67,10 +93,10 @@ def scratch(path: Path) -> Iterator[None]:
 def explain(error: Exception) -> str:
     reason = redact(" ".join(str(error).partition("\n")[0].split())).rstrip(".")
     if connection.vendor == "sqlite":
-        return (
-            f"Cannot use the database {connection.settings_dict['NAME']}: {reason}. "
-            "Check its disk and permissions. If it is damaged, move it away and restore a backup."
-        )
+        cure = "Check its disk and permissions. If it is damaged, move it away and restore a backup"
+        if "is locked" in reason:
+            cure = "Another process is writing. Resume or end any suspended `stackviz` command"
+        return f"Cannot use the database {connection.settings_dict['NAME']}: {reason}. {cure}."
     return f"Cannot use the database: {reason}. Check that PostgreSQL runs, and DATABASE_URL."
 
 

@@ -18,6 +18,7 @@ from stackviz.server import database
 from stackviz.sources.github import people
 from stackviz.sources.github.client import Client
 from stackviz.stacks.models import Repository
+from stackviz.sync import health
 from stackviz.sync.repository import preflight
 from stackviz.web.status import heartbeat
 
@@ -42,6 +43,7 @@ def examine() -> Iterator[Finding]:
                 yield _run("repository", _repository, client, repository.name)
     if usable:
         yield _run("worker", _worker)
+        yield from _stalled_syncs()
         yield _run("mail", _mail)
         for channel in delivery.health()[2]:
             yield Finding("channel", "note", f"{channel} last failed with: {channel.error}")
@@ -55,7 +57,8 @@ def _run(subject: str, check: Callable[..., Result], *args: object) -> Finding:
 
 
 def _database() -> Result:
-    database.prepare()
+    database.prepare_tables()
+    database.examine()
     return "ok", f"{connection.display_name} {connection.settings_dict['NAME']}, up to date."
 
 
@@ -106,6 +109,14 @@ def _worker() -> Result:
     if settings.BROKER_URL:
         return "FAIL", "None is getting tasks. Start `stackviz worker` and `stackviz beat`."
     return "note", "None is running. `stackviz serve` starts one."
+
+
+def _stalled_syncs() -> Iterator[Finding]:
+    """With no worker, only `stackviz sync` syncs, and the worker's line says so."""
+    if heartbeat.live_workers():
+        for repository in health.stalled():
+            cure = "Resume or end any suspended `stackviz` command, and read the worker's log."
+            yield Finding("sync", "FAIL", f"{repository} is due and not being synced. {cure}")
 
 
 def _mail() -> Result:

@@ -1,11 +1,14 @@
 """How syncing is doing. Errors and the last poll are on each Repository."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import Q
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from stackviz.stacks.models import Repository
 from stackviz.sync.models import Priority, PullSync, ServerToken
 
 
@@ -30,6 +33,19 @@ def health() -> Health:
         points_reset_at=account.points_reset_at if current else None,
         paused_until=account.paused_until if paused else None,
         backlog=PullSync.objects.filter(due, repository__followed=True).count(),
+    )
+
+
+def stalled() -> list[Repository]:
+    """Followed repositories that have missed several polls, other than for a rate limit."""
+    now = timezone.now()
+    if ServerToken.objects.filter(paused_until__gt=now).exists():
+        return []
+    patience = timedelta(seconds=max(5 * settings.POLL_SECONDS, 300))
+    followed = Repository.objects.filter(followed=True).order_by("key")
+    # A first sync can take longer than that, so there any step counts.
+    return list(
+        followed.alias(at=Coalesce("synced_at", "sync__stepped_at")).filter(at__lt=now - patience)
     )
 
 

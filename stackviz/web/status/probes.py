@@ -15,7 +15,8 @@ _REMEMBERED_SECONDS = 300
 
 def read_every_table() -> None:
     """Raises Django's DatabaseError if the first or last row of a table cannot be read."""
-    for model in apps.get_models():
+    ours = (model for model in apps.get_models() if model.__module__.startswith("stackviz."))
+    for model in ours:
         for order in ("pk", "-pk"):
             model._base_manager.order_by(order).values_list().first()
 

@@ -10,9 +10,9 @@ from stackviz import __version__
 from stackviz.accounts import access
 from stackviz.notify import delivery
 from stackviz.stacks.models import Stack
-from stackviz.sync.health import health
+from stackviz.sync.health import health, stalled
 from stackviz.web.live import is_stale
-from stackviz.web.status import heartbeat
+from stackviz.web.status import heartbeat, probes
 
 
 @access.public
@@ -21,11 +21,15 @@ from stackviz.web.status import heartbeat
 def healthz(request: HttpRequest) -> HttpResponse:
     """503 only when this process cannot serve pages: restarting it would not mend a worker."""
     try:
-        workers = heartbeat.live_workers()
+        probes.read_every_table()
+        worker, sound = bool(heartbeat.live_workers()), not probes.a_page_met_damage()
+        state = "stalled" if stalled() else "ok"
     except Error:
         connection.close()
+        sound = False
+    if not sound:
         return JsonResponse({"status": "failing", "database": False, "worker": None}, status=503)
-    return JsonResponse({"status": "ok", "database": True, "worker": bool(workers)})
+    return JsonResponse({"status": state, "database": True, "worker": worker})
 
 
 @access.admin
