@@ -109,7 +109,7 @@ def _by_test(findings: list[Finding]) -> list[Finding]:
         name = (finding.test or finding.headline).removeprefix("test/")
         if (known := tests.setdefault(name, finding)) is finding:
             continue
-        if not known.message and len(finding.block) > len(known.block) <= 1:
+        if not known.message and len(known.block) <= 1 and len(finding.block) > 1:
             tests[name], known, finding = finding, finding, known  # this mention has the report
         known.related.append(finding.line)
         if finding.test and known.test and finding.test == f"test/{known.test}":

@@ -32,7 +32,7 @@ _ALARMING = re.compile(
     r"(?<![\w/.-])(?<!\b0 )(?<!no )(?:errors?|fail(?:s|ed|ing|ures?)?|fatal|panic|exception|denied"
     r"|not found|no such|cannot|can't|could ?n[o']t|unable to|invalid|missing|timed out|refused"
     r"|mismatch|unexpected|forbidden|unauthorized|out of (?:date|sync)|not up.to.date"
-    r"|please run|must|vulnerabilit\w+)(?![\w/-])(?![:=] ?0\b)",
+    r"|please run|must|vulnerabilit\w+)(?![\w/-])(?![:=] ?0\b)|(?-i:[a-z](?:Error|Exception): )",
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"\W*(?:npm )?warn|\S+ \w*Warning: ", re.IGNORECASE)

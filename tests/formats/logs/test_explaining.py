@@ -27,6 +27,11 @@ def test_the_lines_hold_the_command_the_evidence_and_the_ending():
     assert failure.lines[failure.telling] == "E   assert 1 == 2"
 
 
+def test_a_message_of_several_lines_stays_with_its_test():
+    first = f"{FAILED}\nMismatched elements: 1 / 4"
+    assert explain(f"{first}\nFAILED a.py::test_c").failures[0].lines == tuple(first.split("\n"))
+
+
 def test_only_the_step_that_failed_is_read():
     log = job(
         step("FAILED old.py::test_a\n##[error]a.py:1: error: noted", ending=""),
@@ -103,6 +108,7 @@ def test_failures_past_the_limit_are_counted():
         ("cp: No space left on device", "", Kind.INFRASTRUCTURE),
         ("curl: (22) The requested URL returned error: 503", "", Kind.INFRASTRUCTURE),
         ("curl: (22) The requested URL returned error: 404", "", Kind.ERROR),
+        ("panic: test timed out after 10m0s", "", Kind.TIMEOUT),
         ("FAILED a.py::test_b - 502 Bad Gateway", "", Kind.ERROR),
         ("##[error]CI is disabled by the [no-ci] PR title prefix.", "", Kind.DEFERRED),
         ("PR #9 sits on top of >=10 ghstack entries; refusing to run CI", "", Kind.DEFERRED),

@@ -62,6 +62,11 @@ TESTS = {
         ["--- FAIL: TestSum/neg - a_test.go:3: got 1, want 2"],
         "go test example.com/a -run '^TestSum$/^neg$'",
     ),
+    "testify": (
+        "--- FAIL: TestA (0.1s)\n    a_test.go:12: \n    \tError:  \tNot equal:",
+        ["--- FAIL: TestA - Error: Not equal:"],
+        "go test ./... -run '^TestA$'",
+    ),
     "cargo": (
         "test a::adds ... FAILED\n---- a::adds stdout ----\n"
         "thread 'a::adds' panicked at src/a.rs:2:1:\nsum is off\nfailures:",
@@ -139,6 +144,7 @@ def test_each_failed_test_is_a_cause(output, headlines, command):
         "[ERROR] /w/A.java:[3,5] cannot find symbol",
         "e: file:///w/A.kt:3:5 Unresolved reference",
         "would reformat a.py",
+        "nvcc fatal : Unsupported gpu architecture 'compute_1'",
         "[warn] src/a.js",
         "a.md:3: teh ==> the",
         "a.c:(.text+0xa): undefined reference to `f'",
@@ -194,6 +200,7 @@ def test_an_error_over_several_lines(output, headline):
             "warning: missing glaze\nThese must be sorted:\n\nkiln.txt",
             "These must be sorted: kiln.txt",
         ),
+        ("12:00 a.py:3] KeyError: 1\nbye", "12:00 a.py:3] KeyError: 1"),
         ("##[error]Missing input: token", "Missing input: token"),
         ("Segmentation fault (core dumped)", "Segmentation fault (core dumped)"),
         ("", "Process completed with exit code 1. (make test)"),

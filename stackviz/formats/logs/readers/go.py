@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command, summary
+from stackviz.formats.logs.results import Kind
 
 _FAILED = (
     r"(?:--- FAIL:|=== FAIL: (?P<package>\S++)) (?P<test>\S++)(?: \(re-run [0-9]+\))?(?: \(|$)"
@@ -28,7 +29,7 @@ def tests(output: Output) -> Iterator[Finding]:
         if (test := match["test"]) in parents:
             continue
         block = own if len(own) > 1 else logged.get(test, own)
-        reason = output.first(r"Error: +\S|panic: ", block) or output.first(
+        reason = output.first(r"Error:\s+\S|panic: ", block) or output.first(
             r"\S+\.go:[0-9]+: \S", reversed(block)
         )
         at = bisect_left(packages, own.start, key=lambda found: found[0])
@@ -62,7 +63,8 @@ READERS: list[Reader] = [
     ),
     unbuilt_packages,
     Rule(Rank.TEST, "FAIL", r"\[FAIL\] (?P<test>.*\[It\].*)", after=1),  # Ginkgo
-    Rule(Rank.FATAL, "panic: ", r"panic: ", after=20),
+    Rule(Rank.FATAL, "panic: ", "panic: test timed out", after=20, kind=Kind.TIMEOUT, generic=True),
+    Rule(Rank.FATAL, "panic: ", r"panic: (?!test timed out)", after=20),
     Rule(Rank.FATAL, "DATA RACE", r"WARNING: DATA RACE", after=25, generic=True),
     Rule(Rank.ERROR, "go: ", r"go: (?!downloading|finding|found|added|upgraded|warning)", after=3),
     summary("FAIL", r"FAIL\s+\S+\s+[0-9.]+s"),

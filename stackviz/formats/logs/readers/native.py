@@ -80,6 +80,8 @@ READERS: list[Reader] = [
         after=2,
     ),
     Rule(Rank.FATAL, "ERROR", r"\S*meson\.build:[0-9:]+ ERROR: "),
+    Rule(Rank.FATAL, " fatal ", r"(?:nvcc|ptxas|nvlink) fatal +: ", before=2, after=2),
+    Rule(Rank.ERROR, "sccache: error: ", "sccache", after=4),
     Rule(Rank.FATAL, "*** No rule to make", ""),
     Rule(Rank.ERROR, "ERROR", r"ERROR: \S+(?:BUILD|\.bazel|\.bzl|WORKSPACE):[0-9]+:", after=5),
     Rule(Rank.WRAPPER, "FAIL", r"FAILED: (?:\[code=[0-9]+\] )?\S+\.\w+\b", after=8, until=_NEXT),

@@ -18,6 +18,7 @@ _PROGRESS_LINES = (
     rf"(?P<test>{NODE_ID}) (?:<- \S++ )?(?:FAILED|ERROR)\b",
     rf"\[gw[0-9]++\] (?:\[ *+[0-9]++%\] )?(?:FAILED|ERROR) (?P<test>{NODE_ID})",
 )
+_AFTER_A_MESSAGE = r"FAILED|ERROR|[=!#_]{2}|\S+::|\[gw"
 _TITLE = r"_++ (?:ERROR (?:collecting|at \w+ of) |\[doctest\] )?(?P<name>[^_ ].*?) _++$"
 
 
@@ -90,7 +91,7 @@ def _failed_test(
         index if line is None else line,
         " - ".join(filter(None, [name or test, error])),
         Rank.TEST,
-        block or range(index, index + 1),
+        block or output.block(index, index + 15, _AFTER_A_MESSAGE),
         test=test,
         file=test if test.endswith(".py") else None,
         message=error,
