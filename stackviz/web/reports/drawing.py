@@ -166,7 +166,7 @@ def inline(source: str, stack: StackAnswer) -> str:
         for link in node.findall("g/a"):
             link.attrib.pop("title", None)
             if node.get("class") != "node outside":
-                _dress(link, members[link.attrib["href"].rpartition("/")[2]], roomy)
+                _add_details(link, members[link.attrib["href"].rpartition("/")[2]], roomy)
     root[0][:] = sorted(root[0], key=_reading_order)
     root.attrib |= {name: root.attrib[name].removesuffix("pt") for name in ("width", "height")}
     root.attrib |= {"role": "group", "aria-label": "The stack as a graph"}
@@ -177,9 +177,11 @@ def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
-def _dress(link: Element, member: Member, roomy: bool) -> None:
+def _add_details(link: Element, member: Member, roomy: bool) -> None:
     """Add what Graphviz cannot: the icon, the hooks for the pane, and a state in its own colour."""
     link.attrib |= {"id": f"node-{member.number}", "data-pull": str(member.number), "data-row": ""}
+    # htmx boosts no links inside an SVG.
+    link.attrib |= dict.fromkeys(["href", "hx-get"], f"?pull={member.number}")
     first = link.findall("text")[0]
     x, y = float(first.attrib["x"]), float(first.attrib["y"])
     icon = f"{settings.STATIC_URL}vendor/octicons.svg#{LOOKS[member.tone][0]}"

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
@@ -18,13 +19,11 @@ from stackviz.accounts.access import Request, reader
 from stackviz.errors import UserError
 from stackviz.rules.answers import PullAnswer
 from stackviz.stacks import public, search
-from stackviz.stacks.models import Stack
+from stackviz.stacks.models import Repository, Stack
 from stackviz.web.board.scope import Scope, address, scope_of, whole_number
 from stackviz.web.board.stack import find_stack, stack_context
 from stackviz.web.live import versioned
 from stackviz.web.reports import activity, charts, drawing, failures, markdown, timeline, waits
-
-_CACHE_SECONDS = 120  # ages and weeks move on without a new version
 
 
 @reader
@@ -137,7 +136,7 @@ def graph_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
     stack = find_stack(request, stack_id)
 
     def draw() -> str:
-        return drawing.inline(_dot(stack, f"/{stack.repository.name}/pull/"), stack.answer)
+        return drawing.inline(_dot(stack, _own_pull_url(stack.repository)), stack.answer)
 
     return _stack_view(request, stack, "graph", draw)
 
@@ -164,8 +163,7 @@ def timeline_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
 
     def draw() -> str:
         lanes = timeline.timeline(stack.answer, _pulls(stack))
-        context = {"timeline": lanes, "root": f"/{stack.repository.name}/"}
-        return render_to_string("reports/lanes.html", context)
+        return render_to_string("reports/lanes.html", {"timeline": lanes})
 
     return _stack_view(request, stack, "timeline", draw)
 
@@ -174,11 +172,9 @@ def _report(
     request: Request, title: str, scope: Scope, template: str, body: Callable[[], dict[str, Any]]
 ) -> HttpResponse:
     repository = request.repository
-    shared = {"repository": repository, "root": f"/{repository.name}/", "scope": scope}
+    shared = {"repository": repository, "scope": scope}
 
     def draw() -> str:
-        if scope.error:
-            return render_to_string("reports/no_team.html", shared)
         return render_to_string(f"reports/{template}.html", shared | body())
 
     subject = (
@@ -189,7 +185,9 @@ def _report(
         scope.label,
         scope.logins,
     )
-    html = _drawn(subject, repository.version, draw)
+    # Waits grow, and weeks turn, without a new version.
+    version = repository.version, f"{timezone.now():%F %R}"
+    html = "" if scope.error else _drawn(subject, version, draw)
     return render(request, "reports/report.html", shared | {"title": title, "body": html})
 
 
@@ -199,13 +197,13 @@ def _stack_view(request: Request, stack: Stack, view: str, draw: Callable[[], st
     return render(request, f"reports/{view}.html", context)
 
 
-def _drawn(subject: object, version: int, draw: Callable[[], str]) -> str:
+def _drawn(subject: object, version: object, draw: Callable[[], str]) -> str:
     """A new version replaces the old one, so a busy repository does not fill the cache."""
     key = f"report:{hashlib.blake2s(ascii(subject).encode()).hexdigest()}"
     cached_version, html = cache.get(key, (None, ""))
     if cached_version != version:
         html = draw()
-        cache.set(key, (version, html), _CACHE_SECONDS)
+        cache.set(key, (version, html))
     return mark_safe(html)
 
 
@@ -235,9 +233,14 @@ def _dot(stack: Stack, pull_url: str) -> str:
     return drawing.dot(stack.answer, _pulls(stack).values(), trunk, pull_url)
 
 
+def _own_pull_url(repository: Repository) -> str:
+    """A PR's URL without its number."""
+    return repository.url_for("pull", 0).removesuffix("0")
+
+
 def _public_pull_url(request: Request) -> str:
     """What leaves the app links to GitHub, which all its readers can reach. The demo cannot."""
-    path = f"/{request.repository.name}/pull/"
+    path = _own_pull_url(request.repository)
     if request.repository.demo:
         return request.build_absolute_uri(path)
     return f"{settings.GITHUB_WEB_URL}{path}"

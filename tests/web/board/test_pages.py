@@ -31,7 +31,7 @@ def test_only_the_origin_of_a_failure_is_red(client, busy):
 
     assert '<span class="blocked">starts here' in origin.text
     assert "inherits from #2" in text_of(above)
-    assert 'class="icon blocked"' not in above.text.partition('id="pane"')[2].split("scroll grid")[0]
+    assert 'class="icon blocked"' not in above.text.split('id="pane"')[1].split("scroll grid")[0]
 
 
 def test_a_cause_counts_the_other_stacks_that_have_it_now(client, busy):

@@ -1,5 +1,4 @@
-import re
-from html import unescape
+from tests.web.html import parse
 
 HOSTILE = [
     "say \"hi\" and 'bye'",
@@ -15,16 +14,16 @@ HOSTILE = [
 ]
 
 
-def words(html):
-    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+def words(element):
+    """Like `text`, but with a space between any two elements, as between a row's cells."""
+    return " ".join(element.get_text(" ").split())
 
 
 def rows(response):
     """The text of each item of a page's lists, sub-lists included."""
-    feeds = re.findall(r'<ol class="plain feed">(.*?)</ol>', response.text, re.DOTALL)
-    return [words(row) for feed in feeds for row in re.split(r"\n\s*(?=<li)", feed)[1:]]
+    return [words(row) for row in parse(response).select(".feed > li")]
 
 
 def link(response, element_id):
-    found = re.search(rf'id="{element_id}"[^>]* href="([^"]+)"', response.text)
-    return found and unescape(found[1])
+    found = parse(response).find(id=element_id)
+    return found and found["href"]

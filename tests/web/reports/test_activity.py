@@ -3,6 +3,7 @@ import re
 from stackviz.accounts import teams
 from stackviz.accounts.models import Team
 from stackviz.web.reports import activity
+from tests.web.html import parse, texts
 from tests.web.reports.reading import link, rows, words
 
 
@@ -12,9 +13,8 @@ def landed(world, author, hours, *titles, open_for=10):
 
 
 def weeks(response):
-    return re.findall(
-        r'aria-label="Week of (\w+ \d+): (\d+) landed, (\d+) reverted"', response.text
-    )
+    titles = texts(response, ".weeks title")
+    return [re.fullmatch(r"Week of (.+): (\d+) landed, (\d+) reverted", t).groups() for t in titles]
 
 
 def test_a_revert_is_one_entry_that_says_what_it_took(client, world):
@@ -52,16 +52,16 @@ def test_the_figures_count_weeks_classes_and_first_lands(client, world):
 
     response = client.get(f"{world.root}activity")
     assert weeks(response) == [("May 25", "1", "0"), ("June 1", "0", "0"), ("June 8", "3", "1")]
-    text = words(response.text)
+    text = words(parse(response))
     assert "1 reverted, 25.0% of lands ghfirst 1" in text
     assert "30 h median, 90% within 8.3 d Under 4 hours 1 4 to 24 hours 0 1 to 3 days 1" in text
     assert "Relanded since" in text
 
 
 def test_old_history_is_charted_up_to_its_last_week(client, world):
-    landed(world, "mira", 24 * 400, "Long ago")
+    landed(world, "mira", 24 * 302, "Long ago")
     world.save()
-    assert weeks(client.get(f"{world.root}activity")) == [("May 5", "1", "0")]
+    assert weeks(client.get(f"{world.root}activity")) == [("August 11", "1", "0")]
 
 
 def test_weeks_before_the_trunk_was_read_are_not_charted_as_empty(client, world):

@@ -12,6 +12,7 @@ from stackviz.rules.answers import CI, Event, Member, PullAnswer, StackAnswer
 from stackviz.web.reports import drawing
 from tests.factories import pull
 from tests.web.board.pages import ROOT, save, stack_id
+from tests.web.html import parse, text
 from tests.web.reports.reading import HOSTILE
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -159,18 +160,16 @@ def test_relands_between_siblings_do_not_abort_graphviz():
 
 
 def test_the_page_marks_only_the_root_blocker_and_links_into_the_pane(client, busy):
-    html = client.get(f"{ROOT}stack/{stack_id(1)}/graph").text
-    page = ElementTree.fromstring(re.search(r'id="drawing">(<svg.*?</svg>)', html, re.DOTALL)[1])
+    page = parse(client.get(f"{ROOT}stack/{stack_id(1)}/graph"))
 
-    nodes = [group for group in page.iter("g") if group.find("g/a") is not None]
-    assert [(node.get("class"), node.find("g/a").get("href")) for node in nodes] == [
-        ("node inherited", f"{ROOT}pull/3"),
-        ("node blocked", f"{ROOT}pull/2"),
-        ("node passing", f"{ROOT}pull/1"),
+    assert [(node["class"][1], node.a["href"]) for node in page.select(".node:has(a)")] == [
+        ("inherited", "?pull=3"),
+        ("blocked", "?pull=2"),
+        ("passing", "?pull=1"),
     ]
-    assert page.findtext(".//g[@class='cluster']/text") == "Can land now"
-    assert "dashed because the order is inferred" in html
-    assert " style=" not in html
+    assert text(page.select_one(".cluster > text")) == "Can land now"
+    assert "dashed because the order is inferred" in text(page)
+    assert not page.select("[style]")
 
 
 def test_the_page_follows_a_change(client, busy):

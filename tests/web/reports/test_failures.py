@@ -7,6 +7,7 @@ from stackviz.stacks import repositories
 from stackviz.web.reports import failures
 from tests.factories import checks, pull, stack
 from tests.web.board.pages import ROOT, be, save
+from tests.web.html import attributes, parse
 from tests.web.reports.reading import link, rows, words
 
 PAGE = f"{ROOT}failures"
@@ -31,7 +32,7 @@ def test_causes_rank_by_stacks_and_then_authors_and_a_stack_counts_once(client, 
     disk, two, one, deep = rows(client.get(PAGE))
     assert "Likely infrastructure" in disk
     assert "3 stacks 1 author" in disk
-    assert two == "ValueError: two authors Blocking #21 u21 , #20 u20 2 stacks 2 authors 2 jobs"
+    assert two == "ValueError: two authors Blocking #21 u21 #20 u20 2 stacks 2 authors 2 jobs"
     assert one.startswith("ValueError: one author")
     assert deep == "ValueError: deep Blocking #1 ann 1 stack 1 author 1 job"
 
@@ -54,7 +55,7 @@ def test_generic_errors_are_never_one_shared_cause(client, repository):
 
     response = client.get(PAGE)
     assert rows(response) == []
-    assert "2 stacks have failures with no usable error line" in words(response.text)
+    assert "2 stacks have failures with no usable error line" in words(parse(response))
     listed = client.get(link(response, "open-generic"))
     assert [row.split()[0] for row in rows(listed)] == ["#2", "#1"]
 
@@ -67,7 +68,7 @@ def test_a_cause_lists_its_stacks_within_the_scope(client, repository):
     overview = client.get(f"{PAGE}?scope=mine")
     assert "<script>x" not in overview.text
     assert "1 stack 1 author" in rows(overview)[0]
-    mine = link(overview, r"open-\w+")
+    mine = attributes(overview, ".cause-name > a", "href")[0]
     assert rows(client.get(mine)) == ["#2 Change 2 Blocking bob 1 job"]
     assert len(rows(client.get(mine.replace("mine", "all")))) == 2
     assert "No open stack has this failure" in client.get(f"{PAGE}?cause=%00gone").text
@@ -80,13 +81,12 @@ def test_incidents_come_first_and_blocking_ones_before_the_others(client, busy):
     ]
     repositories.update(busy, incidents_json=msgspec.json.encode(incidents).decode())
 
-    page = client.get(PAGE).text
+    page = client.get(PAGE)
     assert (
         "Incident: Trunk is red · blocks every merge "
         "Incident: Slow queue · does not block merges Causes on open stacks"
-    ) in words(page)
-    assert 'href="https://example.com/1"' in page
-    assert "javascript:" not in page
+    ) in words(parse(page))
+    assert attributes(page, ".incidents a", "href") == ["https://example.com/1"]
 
 
 def test_the_ranking_is_paged(client, repository, monkeypatch):
@@ -103,7 +103,7 @@ def test_the_saved_threads_show_their_incident_and_the_full_disk(client, db, cor
     call_command("import", str(corpus / "threads"), repo="pytorch/pytorch", public=True)
 
     response = client.get("/pytorch/pytorch/failures")
-    assert words(response.text).count("does not block merges, as Dr. CI last listed it") == 1
+    assert words(parse(response)).count("does not block merges (as Dr. CI last listed it)") == 1
     (disk,) = (row for row in rows(response) if "No space left" in row)
     assert "Likely infrastructure Blocking #126615" in disk
     assert disk.endswith("6 jobs")

@@ -1,7 +1,5 @@
 """What holds for every report."""
 
-import re
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -9,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from stackviz.stacks import repositories
 from tests.factories import checks, pull
 from tests.web.board.pages import ROOT, save, stack_id
+from tests.web.html import texts
 from tests.web.reports.reading import rows
 
 REPORTS = ["activity", "failures", "waits"]
@@ -18,7 +17,7 @@ OF_A_STACK = ["graph", "timeline", "graph.svg", "graph.dot", "status.md"]
 @pytest.mark.parametrize("page", REPORTS)
 @pytest.mark.parametrize("query", ["", "?page=99999&scope=team:none", "?page=-1&show=%00"])
 def test_an_empty_repository_says_so(client, repository, page, query):
-    assert re.search(r'class="(card )?empty".*<h2>No ', client.get(ROOT + page + query).text)
+    assert texts(client.get(ROOT + page + query), ".empty h2")[0].startswith("No ")
 
 
 @pytest.mark.parametrize("page", REPORTS)

@@ -5,6 +5,7 @@ from stackviz.stacks.models import Stack
 from stackviz.web.reports.timeline import timeline
 from tests.factories import comment, pull
 from tests.web.board.pages import ROOT, save, stack_id
+from tests.web.html import parse
 from tests.web.reports.reading import words
 
 
@@ -64,9 +65,9 @@ def test_undated_events_keep_their_order_and_get_no_date(client, repository):
     ]
     save(repository, [pull(1, comments=said, reviews=[], checks=None)])
 
-    page = client.get(f"{ROOT}stack/{stack_id(1)}/timeline").text
-    assert "Undated" in page
+    page = client.get(f"{ROOT}stack/{stack_id(1)}/timeline")
+    assert "Undated" in page.text
     assert (
         "Reverted by sam (weird): <b>Broke</b> it · #1 undated Landed (inferred) · #1 undated"
-        in words(page)
+        in words(parse(page))
     )

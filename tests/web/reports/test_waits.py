@@ -1,8 +1,7 @@
-import re
-
 from stackviz.accounts import teams
 from stackviz.accounts.models import Team
 from stackviz.sources.demo import jobs
+from tests.web.html import parse
 from tests.web.reports.reading import rows, words
 
 
@@ -18,9 +17,8 @@ def tell(world):
 
 
 def table(response):
-    body = response.text.partition("<tbody>")[2]
-    found = re.findall(r"<tr>.*?</tr>", body, re.DOTALL)
-    return [words(re.sub(r"<(span|svg).*?</\1>", "", row)) for row in found]
+    rows = parse(response).select(".places tbody tr")
+    return [" ".join(map(words, row.select("th > b, td.number"))) for row in rows]
 
 
 def test_each_place_has_its_stacks_and_their_waits(client, world):
@@ -34,7 +32,8 @@ def test_each_place_has_its_stacks_and_their_waits(client, world):
         "Revert 1 2.5 d 2.5 d",
         "Author 2 4.2 d 8.3 d",
     ]
-    assert re.findall(r'<rect class="band-(\d)" x="([\d.]+)%" width="50.00%"', response.text) == [
+    bars = parse(response).select('rect[width="50.00%"]')
+    assert [(bar["class"][0][-1], bar["x"].removesuffix("%")) for bar in bars] == [
         ("3", "0.00"),
         ("2", "0.00"),
         ("3", "0.00"),
