@@ -229,6 +229,7 @@ class PullSnapshot(Record, kw_only=True):
     code_owners: list[str] | None = None  # those of `review_requests` that CODEOWNERS chose
     review_events: list[ReviewEvent] | None = None  # oldest first
     threads: list[ReviewThread] | None = None
+    reviews_in_threads: int | None = None  # how many reviews it had when `threads` were read
     patches: list[Patch] | None = None  # of the latest heads, and those that were reviewed
     additions: int | None = None
     deletions: int | None = None

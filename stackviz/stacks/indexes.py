@@ -6,7 +6,14 @@ from typing import Any
 from django.db.models import Model, QuerySet
 
 from stackviz.stacks.encoding import to_json
-from stackviz.stacks.models import CauseHit, Landing, PullRequest, Repository, StackTerm
+from stackviz.stacks.models import (
+    CauseHit,
+    Landing,
+    PullRequest,
+    Repository,
+    ReviewRequest,
+    StackTerm,
+)
 from stackviz.stacks.signals import StackChange
 from stackviz.stacks.terms import terms_of
 
@@ -30,6 +37,12 @@ def update(repository: Repository, changes: list[StackChange], pulls: list[PullR
         CauseHit.objects.filter(stack__in=stacks),
         ("stack_id", "key", "text", "pull", "author", "jobs", "blocking", "infra", "generic"),
         {hit for change in changes for hit in _cause_hits(change)},
+    )
+    _replace(
+        repository,
+        ReviewRequest.objects.filter(stack__in=stacks),
+        ("stack_id", "pull", "reviewer", "since", "lines"),
+        {request for change in changes for request in _review_requests(change)},
     )
     _replace(
         repository,
@@ -71,6 +84,15 @@ def _cause_hits(change: StackChange) -> Iterator[Values]:
                     cause.infra,
                     cause.generic,
                 )
+
+
+def _review_requests(change: StackChange) -> Iterator[Values]:
+    for member in change.after.pulls:
+        lines = (member.additions or 0) + (member.deletions or 0)
+        for reviewer in member.reviewers:
+            name = reviewer.name.lower()
+            if reviewer.turn and reviewer.is_awaited and name in member.asked:
+                yield change.stack.pk, member.number, name[:200], reviewer.turn.since, lines
 
 
 def _landings(pull: PullRequest) -> Iterator[Values]:

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 
 from stackviz.rules import answers
+from stackviz.rules.facts import Observations
 from stackviz.snapshot import Incident, PullSnapshot
 from stackviz.stacks import rules_version
 
@@ -199,6 +200,10 @@ class PullRequest(models.Model):
         return msgspec.json.decode(self.answer_json, type=answers.PullAnswer)
 
     @cached_property
+    def observations(self) -> Observations:
+        return msgspec.json.decode(self.observations_json or "{}", type=Observations)
+
+    @cached_property
     def snapshot(self) -> PullSnapshot | None:
         if not self.snapshot_json:
             return None
@@ -262,6 +267,20 @@ class CauseHit(models.Model):
         indexes = [models.Index(fields=["repository", "key", "stack"])]
 
 
+class ReviewRequest(models.Model):
+    """A review that someone owes now, for counting them by person."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="review_requests")
+    pull = models.IntegerField()
+    reviewer = models.CharField(max_length=200)  # a login or "org/team", in lower case
+    since = models.DateTimeField(null=True)
+    lines = models.IntegerField(default=0)  # added and deleted
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "reviewer"])]
+
+
 class TrunkCommit(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
     oid = models.CharField(max_length=64)
@@ -295,7 +314,13 @@ class TrunkEffect(models.Model):
 
 
 # An upgrade empties these, and they fill again as the stacks are judged.
-DERIVED_TABLES: list[type[models.Model]] = [StackTerm, Landing, CauseHit, TrunkEffect]
+DERIVED_TABLES: list[type[models.Model]] = [
+    StackTerm,
+    Landing,
+    CauseHit,
+    ReviewRequest,
+    TrunkEffect,
+]
 
 
 def _derive_outdated(repository: Repository, stack_id: int) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Count, Min, QuerySet, Sum
 from msgspec.structs import replace
 
 from stackviz.formats.stack_list import without_stack_lists
@@ -10,7 +11,7 @@ from stackviz.rules.answers import Member, Reviewer, StackAnswer
 from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.review.remarks import is_discussion
 from stackviz.snapshot import Comment, ReviewThread
-from stackviz.stacks.models import PullRequest
+from stackviz.stacks.models import PullRequest, ReviewRequest, Stack
 
 LATEST_COMMENTS = 5
 
@@ -59,6 +60,27 @@ def _has_nothing_new(reviewer: Reviewer) -> bool:
 
 def _total(sizes: list[int | None]) -> int | None:
     return None if None in sizes else sum(size or 0 for size in sizes)
+
+
+@dataclass(frozen=True)
+class ReviewLoad:
+    reviewer: str  # a login or a team, in lower case
+    pulls: int
+    stacks: int
+    lines: int
+    since: datetime | None  # the longest wait
+
+
+def review_load(stacks: QuerySet[Stack]) -> list[ReviewLoad]:
+    """Who owes these stacks how much review, the busiest first."""
+    rows = (
+        ReviewRequest.objects.filter(stack__in=stacks.order_by().values("pk"))
+        .values_list("reviewer")
+        .annotate(pulls=Count("pk"), stacks=Count("stack", distinct=True))
+        .annotate(size=Sum("lines"), oldest=Min("since"))
+        .order_by("-pulls", "reviewer")
+    )
+    return [ReviewLoad(*row) for row in rows]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
+from stackviz.rules.answers import StackAnswer
 from stackviz.rules.facts import Observations
 from stackviz.rules.judge import JudgedStack
 from stackviz.stacks import indexes
 from stackviz.stacks.encoding import to_json
-from stackviz.stacks.models import UNDATED, Landing, PullRequest, Repository, Stack, StackRedirect
+from stackviz.stacks.models import (
+    OUTDATED,
+    UNDATED,
+    Landing,
+    PullRequest,
+    Repository,
+    Stack,
+    StackRedirect,
+)
 from stackviz.stacks.neighbourhood import Row
 from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
@@ -67,8 +76,7 @@ class Saver:
         size = sum(member.state == "open" for member in answer.pulls)
         waits_on = answer.waits_on or ""
         if since := answer.since or answer.activity_at:
-            # A push that fails again, or a new comment, does not restart the wait.
-            goes_on = before and (before.verdict, before.waits_on) == (answer.verdict, waits_on)
+            goes_on = before and _is_same_wait(before, answer)
             answer.since = min(since, before.since) if before and goes_on else since
         stack = Stack(
             pk=judged.group.stack,
@@ -153,3 +161,14 @@ class Saver:
                 )
         if self.stored:
             Stack.objects.filter(pk__in=self.stored).delete()
+
+
+def _is_same_wait(before: Stack, after: StackAnswer) -> bool:
+    """A push that fails again, or a new comment, does not restart a wait. A passed turn does."""
+    if (before.verdict, before.waits_on) != (after.verdict, after.waits_on or ""):
+        return False
+    if before.answer_json != OUTDATED and before.answer.turn != after.turn:
+        return False
+    # A review's turns have dates of their own, and can pass there and back between two syncs.
+    is_review = any(step.kind in ("review", "respond") for step in after.actions[:1])
+    return not (is_review and after.since)

@@ -87,6 +87,10 @@ class Session:
                 changed |= store.save_pulls(self.repository, group, quiet=silently)
         return changed
 
+    def open_snapshots(self, numbers: list[int]) -> list[PullSnapshot]:
+        rows = self.repository.pulls.filter(number__in=numbers, state="open")
+        return [row.snapshot for row in rows.only("repository", "snapshot_json") if row.snapshot]
+
     def save_extras(self, snapshots: list[PullSnapshot]) -> set[int]:
         """Store more about PRs that were read before. It is news only if they have been."""
         quiet = self.rows.filter(number__in=[s.number for s in snapshots], quiet=True)

@@ -17,6 +17,7 @@ from stackviz.sync.models import Priority, ServerToken
 from stackviz.sync.pulls import details
 from stackviz.sync.repository import aliases, facts, refused, teams
 from stackviz.sync.repository.naming import Duplicate
+from stackviz.sync.reviews import files, patches, threads
 from stackviz.sync.session import Session, polls
 
 _URGENT = Q(priority__lte=Priority.OWN) | Q(quiet=False)
@@ -44,7 +45,10 @@ STEPS: list[Callable[[Session], bool]] = [
     aliases.resolve_alias,
     partial(details.fetch_due, lowest=Priority.NAMED),
     partial(wanted.fetch_due, only=Q()),
+    threads.read,
+    teams.read_asked,
     _finish_loading,
+    files.read,
     trunk.backfill_commits,
     closed.backfill_closed,
     partial(details.fetch_due, lowest=Priority.HISTORY),
@@ -55,6 +59,7 @@ STEPS: list[Callable[[Session], bool]] = [
 DOWNLOAD_STEPS: list[Callable[[Session], bool]] = [
     partial(evidence.fetch_due, only=Q(quiet=False)),
     partial(evidence.fetch_due, only=Q()),
+    patches.read,
 ]
 
 

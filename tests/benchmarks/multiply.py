@@ -17,7 +17,8 @@ _SHIFTED = {
     "target",
 }
 _PREFIXED = {"head_ref", "base_ref", "head_sha", "oid", "subject"}
-_TABLES = "Stack PullRequest StackTerm Mention Landing CauseHit TrunkCommit TrunkEffect"
+_TABLES = """Stack PullRequest StackTerm Mention Landing CauseHit ReviewRequest TrunkCommit
+    TrunkEffect"""
 
 
 @transaction.atomic

@@ -16,6 +16,7 @@ import pytest
 
 from tests.fake_github.git import GitRemote, run
 from tests.fake_github.messages import Reply
+from tests.fake_github.reviewing import Reviewing
 
 # ghstack always speaks https, so only its two addresses are replaced.
 _LAUNCHER = """
@@ -193,7 +194,7 @@ class _Writes:
 
     def _request_reviews(self, request, number):
         for login in json.loads(request.body)["reviewers"]:
-            self.repo.request_review(int(number), login)
+            Reviewing(self.repo, int(number)).ask(login)
         return Reply(self._read(request, number), 201)
 
     def _comment(self, request, number):

@@ -34,7 +34,7 @@ def connection(items, wrap=lambda item: item):
 
 
 def user(person):
-    return person and {"__typename": "User", "login": person["login"]}
+    return person and {"__typename": person.get("__typename", "User"), "login": person["login"]}
 
 
 def root(github):
@@ -140,9 +140,6 @@ class Graph:
             "files": connection(pull["files"]),
             "comments": connection(pull["comments"], remark),
             "reviews": connection(pull["reviews"], remark),
-            "reviewRequests": connection(
-                pull["reviewRequests"], lambda person: {"requestedReviewer": user(person)}
-            ),
             "timelineItems": connection(partial(timeline, pull), self.event),
             "statusCheckRollup": lambda info: self.rollup(pull["statusCheckRollup"]),
         }

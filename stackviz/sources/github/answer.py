@@ -76,3 +76,7 @@ def login(node: Json, role: str) -> str | None:
     """An App's is given without "[bot]", whichever API spells it."""
     name = dig(node, role, "login")
     return name and name.removesuffix("[bot]")
+
+
+def is_app(node: Json, role: str) -> bool:
+    return dig(node, role, "__typename") == "Bot" or login(node, role) != dig(node, role, "login")

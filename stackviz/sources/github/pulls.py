@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.github import batches, queries, reads
-from stackviz.sources.github.answer import Json, dig, login, moment, next_cursor
+from stackviz.sources.github.answer import Json, dig, is_app, login, moment, next_cursor
 from stackviz.sources.github.parts import PagedList, PullPart
 from stackviz.sources.github.reads import Batch, Fragment
 from stackviz.sources.github.remote import Remote
@@ -22,8 +22,8 @@ _SAME_MOMENT = timedelta(seconds=2)
 CORE = Fragment(
     name="Core",
     on="PullRequest",
-    fields="""number title body state isDraft createdAt updatedAt closedAt mergedAt author { login }
-      headRefName headRefOid baseRefName isCrossRepository""",
+    fields="""number title body state isDraft createdAt updatedAt closedAt mergedAt
+      author { __typename login } headRefName headRefOid baseRefName isCrossRepository""",
 )
 DETAILS = Batch(name="Details", largest=40, example=lambda example: _field(example.number))
 MORE = Batch(
@@ -100,6 +100,7 @@ def _core(node: Json, now: datetime) -> PullSnapshot:
         title=node["title"],
         body=node["body"],
         author=login(node, "author"),
+        by_bot=is_app(node, "author") or None,
         state=node["state"],
         draft=node["isDraft"],
         created_at=moment(node["createdAt"]),

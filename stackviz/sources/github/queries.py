@@ -4,7 +4,7 @@ import json
 
 PAGE = "pageInfo { hasNextPage endCursor }"
 REPOSITORY = "repository(owner: $owner, name: $name)"
-AUTHOR = "author { login } authorAssociation"
+AUTHOR = "author { __typename login } authorAssociation"
 
 
 def quoted(text: str | None) -> str:

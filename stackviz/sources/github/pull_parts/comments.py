@@ -1,7 +1,7 @@
 """A PR's conversation, where the bots report too."""
 
 from stackviz.snapshot import Comment
-from stackviz.sources.github.answer import Json, login, moment, nodes
+from stackviz.sources.github.answer import Json, is_app, login, moment, nodes
 from stackviz.sources.github.parts import PagedList, PullPart
 from stackviz.sources.github.queries import AUTHOR
 
@@ -20,6 +20,7 @@ def _comment(node: Json, pull_url: str) -> Comment:
         updated_at=moment(node["updatedAt"]),
         association=node["authorAssociation"],
         url=f"{pull_url}#issuecomment-{key}" if key else None,
+        by_bot=is_app(node, "author"),
     )
 
 

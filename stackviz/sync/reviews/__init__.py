@@ -1,0 +1,1 @@
+"""What do reviewers need to know?"""
