@@ -29,6 +29,7 @@ from stackviz.rules.review.reviewers import read_reviewers
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
+from stackviz.rules.verdict.naming import most_telling
 from stackviz.rules.verdict.reviews import attention
 from stackviz.rules.verdict.summary import next_steps, ranked_blockers, summarise
 
@@ -195,7 +196,7 @@ class Judge:
         face = next((row for row in reversed(seen) if row.lane == 0), (seen or rows)[-1])
         incidents = {sev.title: sev for node in tree.open for sev in node.ci.incidents}
         return StackAnswer(
-            title=face.title or f"#{face.number}",
+            title=most_telling(seen or rows).title or f"#{face.number}",
             author=face.author,
             verdict=summary.verdict,
             summary=summary.sentence,

@@ -75,9 +75,15 @@ if HOSTED and SITE_URL.startswith("https:"):
     # Other hosts under the same domain are not ours to bind.
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
+# An Enterprise Server gives its pictures only to its own pages, so people there get initials.
+AVATARS_URL = (
+    "https://avatars.githubusercontent.com" if GITHUB_WEB_URL == "https://github.com" else ""
+)
+
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
+        "img-src": ["'self'", *([AVATARS_URL] if AVATARS_URL else [])],
         "base-uri": ["'none'"],
         "object-src": ["'none'"],
         "frame-ancestors": ["'none'"],
