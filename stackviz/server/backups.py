@@ -162,7 +162,7 @@ def _replace_tables(batches: Iterable[Rows]) -> int:
     database.reserve_redirected_ids()
     # A web process that still runs caches by id and version, and the ids now mean other rows.
     unused = time.time_ns() // 1000
-    Repository.objects.update(version=unused, removal_version=unused)
+    Repository.objects.update(version=unused)
     Stack.objects.update(version=unused)
     return count
 

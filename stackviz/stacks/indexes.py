@@ -25,11 +25,11 @@ def update(repository: Repository, changes: list[StackChange], pulls: list[PullR
     _replace(
         repository,
         StackTerm.objects.filter(stack__in=stacks),
-        ("stack_id", "open", "term"),
+        ("stack_id", "open", "term", "unblocks"),
         {
-            (change.stack.pk, change.stack.open, term)
+            (change.stack.pk, change.stack.open, term, unblocks)
             for change in changes
-            for term in terms_of(change.after, change.pulls.values())
+            for term, unblocks in terms_of(change.after, change.pulls.values()).items()
         },
     )
     _replace(

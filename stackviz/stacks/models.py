@@ -34,7 +34,6 @@ class Repository(models.Model):
     approver_teams = models.JSONField(default=dict)  # "org/team" to logins, where readable
     incidents_json = models.TextField(default="")  # empty: not known, so Dr. CI's lists are used
     version = models.BigIntegerField(default=0)  # moves whenever any of its stacks changes
-    removal_version = models.BigIntegerField(default=0)  # when one of its stacks was last deleted
     synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
     sync_error = models.TextField(default="")  # one line: the cause and the cure
     sync_progress = models.TextField(default="")  # one line, while a first sync runs
@@ -80,6 +79,7 @@ class RepositoryAlias(models.Model):
 
 class Stack(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="stacks")
+    name = models.CharField(max_length=100, default="")  # given by a person, to replace its title
     open = models.BooleanField(default=False)
     verdict = models.CharField(max_length=10)
     size = models.IntegerField(default=0)  # open members
@@ -96,7 +96,6 @@ class Stack(models.Model):
             models.Index(fields=["repository", "verdict", "since"]),
             models.Index(fields=["repository", "open", "-activity_at"]),
             models.Index(fields=["repository", "-activity_at"]),
-            models.Index(fields=["repository", "version"]),
             models.Index(
                 fields=["look_again_at"],
                 condition=models.Q(look_again_at__isnull=False),
@@ -150,6 +149,9 @@ class StackTerm(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
     open = models.BooleanField()
     term = BytewiseCharField(max_length=120)
+    unblocks = models.IntegerField(
+        default=0
+    )  # with a `turn:` term, the PRs that their step moves on
 
     class Meta:
         indexes = [models.Index(fields=["repository", "open", "term", "stack"])]

@@ -22,7 +22,7 @@ from stackviz.stacks.neighbourhood import Row
 from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
 _STACK_FIELDS = [
-    "open", "verdict", "size", "activity_at", "waits_on", "since", "look_again_at",
+    "name", "open", "verdict", "size", "activity_at", "waits_on", "since", "look_again_at",
     "version", "answer_json",
 ]  # fmt: skip
 _PULL_FIELDS = [
@@ -75,12 +75,15 @@ class Saver:
         answer, before = judged.stack, self.stored.get(judged.group.stack or 0)
         size = sum(member.state == "open" for member in answer.pulls)
         waits_on = answer.waits_on or ""
+        if name := self._given_name(judged):
+            answer.title = name
         if since := answer.since or answer.activity_at:
             goes_on = before and _is_same_wait(before, answer)
             answer.since = min(since, before.since) if before and goes_on else since
         stack = Stack(
             pk=judged.group.stack,
             repository=self.repository,
+            name=name,
             open=size > 0,
             verdict=answer.verdict,
             size=size,
@@ -93,6 +96,13 @@ class Saver:
         )
         stack.answer = answer
         return stack
+
+    def _given_name(self, judged: JudgedStack) -> str:
+        """Its own, or else that of a stack that joined it."""
+        pks = [judged.group.stack, *judged.group.absorbed]
+        return next(
+            (self.stored[pk].name for pk in pks if pk in self.stored and self.stored[pk].name), ""
+        )
 
     def _changed_pulls(
         self, judged: JudgedStack, stack: Stack, observations: Mapping[int, Observations]
@@ -134,9 +144,7 @@ class Saver:
 
     def _write(self, changes: list[StackChange], pulls: list[PullRequest]) -> None:
         self.repository.version += 1
-        if self.stored:
-            self.repository.removal_version = self.repository.version
-        self.repository.save(update_fields=["version", "removal_version"])
+        self.repository.save(update_fields=["version"])
         Stack.objects.bulk_create(
             [change.stack for change in changes],
             update_conflicts=True,

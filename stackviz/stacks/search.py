@@ -162,7 +162,15 @@ def _members(name: str, team_logins: TeamLogins) -> list[str]:
 
 def stacks(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
     """The matching stacks, in the query's order."""
-    found, verdicts = matching(repositories, query), set(query.verdicts)
+    if query.finished:
+        upgrading.finish(repositories)
+    found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
+    terms = _terms(repositories, finished=query.finished)
+    for clause in query.clauses:
+        if clause.key != "verdict":
+            condition = _condition(clause, terms, repositories)
+            found = found.filter(~condition if clause.negated else condition)
+    verdicts = set(query.verdicts)
     if verdicts == set(VERDICTS) - _FINISHED:
         found = found.filter(open__in=[True])  # one range of an index, already in order
     elif verdicts != set(VERDICTS):
@@ -170,24 +178,6 @@ def stacks(repositories: Sequence[Repository], query: Query) -> QuerySet[Stack]:
     else:
         found = found.exclude(verdict="")  # the rules crashed on it
     return found.order_by(*SORTS[query.sort])
-
-
-def matching(
-    repositories: Sequence[Repository], query: Query, among: list[int] | None = None
-) -> QuerySet[Stack]:
-    """The stacks that match but for `query.verdicts`. `among` are ids within the repositories."""
-    if query.finished:
-        upgrading.finish(repositories)
-    if among is None:
-        found = Stack.objects.filter(repository__in=[each.pk for each in repositories])
-        terms = _terms(repositories, finished=query.finished)
-    else:
-        found, terms = Stack.objects.filter(id__in=among), StackTerm.objects.filter(stack__in=among)
-    for clause in query.clauses:
-        if clause.key != "verdict":
-            condition = _condition(clause, terms, repositories)
-            found = found.filter(~condition if clause.negated else condition)
-    return found
 
 
 def _terms(repositories: Sequence[Repository], *, finished: bool) -> QuerySet[StackTerm]:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from stackviz.rules.answers import PullAnswer, StackAnswer
+from stackviz.stacks.turns import unblocked_by_person
 
 TERM_LENGTH = 120
 _WORD = re.compile(r"[^\W_]+")
@@ -20,10 +21,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
+def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> dict[str, int]:
+    """Each with its `StackTerm.unblocks`."""
     terms = {term for pull in pulls for term in _pull_terms(pull)}
     terms.update(f"asked:{login}" for member in stack.pulls for login in member.asked)
-    terms.update(f"turn:{name}" for name in _actors(stack))
+    terms.update(f"word:{word}" for word in words(stack.title))
     for blocker in stack.blockers:
         terms.add(f"blocker:{blocker.kind}")
         if blocker.actor and blocker.needs_action and stack.verdict == "blocked":
@@ -32,15 +34,9 @@ def terms_of(stack: StackAnswer, pulls: Iterable[PullAnswer]) -> set[str]:
         terms.add("is:stacked")
     if stack.landable:
         terms.add("is:landable")
-    return {term.lower()[:TERM_LENGTH] for term in terms}
-
-
-def _actors(stack: StackAnswer) -> Iterator[str]:
-    """Nobody waits for a stack of drafts."""
-    if stack.verdict == "draft":
-        return
-    yield from filter(None, (action.actor for action in stack.actions))
-    yield from (name for member in stack.pulls for name in member.asked)
+    counts = dict.fromkeys(terms, 0)
+    counts |= {f"turn:{name}": count for name, count in unblocked_by_person(stack).items()}
+    return {term.lower()[:TERM_LENGTH]: count for term, count in counts.items()}
 
 
 def _pull_terms(pull: PullAnswer) -> Iterator[str]:

@@ -73,7 +73,6 @@ def _discard_answers(repository: Repository) -> None:
         rules_version=rules_version.current(),
         upgrading=True,
         version=F("version") + 1,
-        removal_version=F("version") + 1,
     )
     trunk.derive_effects(repository)
 

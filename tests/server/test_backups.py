@@ -63,7 +63,7 @@ def test_a_restore_leaves_no_cache_key_meaning_other_data(backup):
     highest = Repository.objects.get().version
     call_command("restore", str(backup), "--replace")
     assert min(Stack.objects.values_list("version", flat=True)) > highest
-    assert Repository.objects.get().removal_version > highest
+    assert Repository.objects.get().version > highest
 
 
 def test_teams_alone_are_worth_asking_about(backup):

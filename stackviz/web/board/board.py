@@ -118,7 +118,7 @@ def _results(
     key = _key(repositories, selection)
     if (listed := cache.get(key)) is None:
         found = listing.groups(repositories, selection)
-        entries = [entry for group in found for entry in group.entries]
+        entries = [pk for group in found for pk in group.stack_ids]
         listed = found, rows.draw(repositories, entries, show_wait=query.sort == "waiting")
         cache.set(key, listed)
     groups, lines = listed
@@ -149,8 +149,7 @@ def _opened(
         return {}
     context = stack_context(request, stack) | {"opened": str(stack.pk)}
     if stack.pk not in lines:
-        entry = listing.Entry(stack.pk, stack.version)
-        context["stray"] = rows.draw(repositories, [entry], show_wait=False).get(stack.pk)
+        context["stray"] = rows.draw(repositories, [stack.pk], show_wait=False).get(stack.pk)
     return context
 
 
@@ -167,9 +166,9 @@ def _sections(
     sections = []
     for group in groups:
         items = [
-            (str(entry.id), lines[entry.id], notes.get(entry.id))
-            for entry in group.entries
-            if entry.id in lines
+            (str(entry), lines[entry], notes.get(entry))
+            for entry in group.stack_ids
+            if entry in lines
         ]
         holds_opened = any(item[0] == opened for item in items)
         crowded = len(groups) > 1
@@ -191,7 +190,7 @@ def _sections(
 def _pager(
     request: Request, selection: listing.Selection, groups: list[listing.Group]
 ) -> dict[str, Any] | None:
-    size, page = listing.page_size(groups), selection.page
+    size, page = listing.page_size([group.count for group in groups]), selection.page
     pages = -(-max((group.count for group in groups), default=0) // size)
     if not groups or (page == 1 and (pages == 1 or len(groups) > 1)):
         return None

@@ -11,23 +11,20 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from stackviz.stacks.models import Repository, Stack
-from stackviz.web.board.listing import Entry
 from stackviz.web.templatetags.ui import LOOKS, glyph, icon
 
 _STRIP_WIDTH = 7  # in glyphs
 
 
 def draw(
-    repositories: Sequence[Repository], entries: Iterable[Entry], *, show_wait: bool
+    repositories: Sequence[Repository], ids: Iterable[int], *, show_wait: bool
 ) -> dict[int, SafeString]:
     """Each stack's line, by id. `show_wait` dates it by its wait, not by its last activity."""
     names = {repository.pk: repository.name for repository in repositories}
-    variant = (*names.values(), show_wait)
-    keys = {
-        f"row:{entry.id}:{entry.version}:{hash((variant, entry.ask))}": entry for entry in entries
-    }
-    rows = {keys[key].id: row for key, row in cache.get_many(keys).items()}
-    missing = {entry.id: key for key, entry in keys.items() if entry.id not in rows}
+    versions = Stack.objects.filter(id__in=ids).values_list("id", "version")
+    keys = {f"row:{pk}:{version}:{len(names)}:{show_wait}": pk for pk, version in versions}
+    rows = {keys[key]: row for key, row in cache.get_many(keys).items()}
+    missing = {pk: key for key, pk in keys.items() if pk not in rows}
     template = Engine.get_default().get_template("board/row.html")
     for stack in Stack.objects.filter(id__in=missing):
         answer = stack.answer
@@ -41,7 +38,6 @@ def draw(
             "repository": names[stack.repository_id],
             "place": names[stack.repository_id].partition("/")[2] if len(names) > 1 else "",
             "answer": answer,
-            "ask": keys[missing[stack.pk]].ask,
             "verdict": icon("stop", "muted")
             if answer.verdict == "blocked"
             else glyph(answer.verdict),

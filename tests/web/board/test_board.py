@@ -28,7 +28,6 @@ def test_it_opens_on_mine_with_what_unblocks_most_first(client, busy):
     page = client.get(ROOT)
 
     assert groups_of(page) == {"needs-you": [20, 1]}
-    assert "Your review unblocks 4 PRs" in text_of(page)
     assert set(groups_of(client.get(ROOT, {"scope": "all"}))) == {"needs-you", "ready", "draft"}
 
 
