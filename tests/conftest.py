@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from celery import Task
 from django.core.cache import cache
 
 
@@ -16,3 +17,9 @@ def corpus():
 @pytest.fixture(autouse=True)
 def empty_cache():
     cache.clear()
+
+
+@pytest.fixture
+def eager_tasks(monkeypatch):
+    """Run a queued Celery task at once. As in a worker, its error is only logged."""
+    monkeypatch.setattr(Task, "apply_async", lambda task, args, **options: task.apply(args))

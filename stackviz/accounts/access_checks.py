@@ -113,10 +113,3 @@ def check_repository(person: Person, repository: Repository) -> None:
     Person.objects.filter(pk=person.pk, verified_until=person.verified_until).update(
         readable=person.readable, unreadable=person.unreadable, access_problem=person.access_problem
     )
-
-
-def recheck_due() -> None:
-    for person in Person.objects.filter(check_at__lte=timezone.now()).order_by("check_at"):
-        unclaimed = Person.objects.filter(pk=person.pk, check_at=person.check_at)
-        if unclaimed.update(check_at=timezone.now() + CHECK_EVERY):
-            recheck(person)

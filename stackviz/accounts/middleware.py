@@ -3,14 +3,13 @@
 import ipaddress
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import urlencode
 
 from django.conf import settings
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from stackviz.accounts import credentials
+from stackviz.accounts import credentials, sign_in
 from stackviz.accounts.access import Request
 from stackviz.accounts.models import Person
 from stackviz.accounts.viewer import Viewer
@@ -49,7 +48,7 @@ class AccessMiddleware:
         request.viewer = Viewer(_person(request))
         response = self.get_response(request)
         if _is_api(request) and response.status_code == 404 and not request.resolver_match:
-            response = _refuse(request, 404, "No such address. See /api/v1/openapi.json.")
+            response = _refuse(request, 404, "No such URL. See /api/v1/openapi.json.")
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 
@@ -85,7 +84,7 @@ def _person(request: Request) -> Person | None:
 
 def _check_level(request: Request, level: str | None) -> HttpResponse | None:
     if level not in _LEVELS:
-        return _refuse(request, 403, "Nobody has access to this address.")
+        return _refuse(request, 403, "Nobody has access to this URL.")
     if not request.viewer.signed_in:
         only_reads = level == "reader" and request.method in ("GET", "HEAD")
         if settings.HOSTED or not only_reads or _bearer(request) is not None:
@@ -100,27 +99,41 @@ def _check_repository(request: Request, name: str) -> HttpResponse | None:
     # Every page lists the viewer's repositories anyway, so the usual case costs no second query.
     listed = (each for each in request.viewer.repositories() if each.key == name.lower())
     repository = next(listed, None) or (repositories.find(name) if name.isprintable() else None)
+    person = request.viewer.user
+    if repository and person and person.has_repo_scope and person.access_is_unknown(repository):
+        from stackviz.accounts import access_checks  # slow to load, and only for a hosted server
+
+        access_checks.check_repository(person, repository)
+        request.viewer = Viewer(person)
     if repository and request.viewer.can_read(repository):
         request.repository = repository
         return None
     if _is_api(request):
         return _refuse(request, 404, "No such repository, or you may not read it.")
-    if request.viewer.signed_in:
+    if person and person.is_admin and sign_in.needs_repo_scope(person):
+        return _ask_to_sign_in(request, again="")
+    if person and not sign_in.access_problem(person):
         raise Http404
-    return render(request, "accounts/sign_in.html", {"not_found": True}, status=404)
+    return sign_in.page(request, request.get_full_path(), status=404)
 
 
-def _ask_to_sign_in(request: Request) -> HttpResponse:
+def _ask_to_sign_in(request: Request, **query: str) -> HttpResponse:
     if _is_api(request):
-        response = _refuse(request, 401, "Send a valid personal token, made at /-/tokens.")
+        response = _refuse(request, 401, _api_refusal(request))
         response["WWW-Authenticate"] = "Bearer"
         return response
-    page = reverse("sign-in")
+    reads = request.method in ("GET", "HEAD")
+    destination = request.get_full_path() if reads else request.htmx.current_url_abs_path
+    page = reverse("sign-in", query={"next": destination or reverse("board"), **query})
     if request.htmx:
         return HttpResponse(status=401, headers={"HX-Redirect": page})
-    if request.method not in ("GET", "HEAD"):
-        return render(request, "accounts/sign_in.html", {"hosted": settings.HOSTED}, status=403)
-    return redirect(f"{page}?{urlencode({'next': request.get_full_path()})}")
+    return redirect(page) if reads else sign_in.page(request, reverse("board"), status=403)
+
+
+def _api_refusal(request: Request) -> str:
+    if (person := _person(request)) and settings.HOSTED and not person.is_local:
+        return f"GitHub has not confirmed your access. {person.access_problem}".strip()
+    return f"Send a valid personal token, made at {reverse('tokens')}."
 
 
 def _refuse(request: Request, status: int, reason: str) -> HttpResponse:

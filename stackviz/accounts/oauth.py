@@ -10,10 +10,10 @@ from allauth.socialaccount.providers.oauth2.views import OAuth2Adapter, OAuth2Ca
 from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 
-from stackviz.accounts import access_checks, github
+from stackviz.accounts import access_checks, github, sign_in
 from stackviz.accounts.models import Person
 from stackviz.accounts.viewer import UNRESTRICTED
 from stackviz.stacks.models import Repository
@@ -24,8 +24,8 @@ _UNFINISHED = "Signing in with GitHub did not finish."
 
 
 def _refusal(request: HttpRequest, problem: str) -> ImmediateHttpResponse:
-    context = {"hosted": True, "problem": problem, "next": request.session.get(_DESTINATION)}
-    return ImmediateHttpResponse(render(request, "accounts/sign_in.html", context, status=403))
+    destination = request.session.get(_DESTINATION, "")
+    return ImmediateHttpResponse(sign_in.page(request, destination, problem, status=403))
 
 
 class Errors(DefaultSocialAccountAdapter):
@@ -65,7 +65,7 @@ class Exchange(OAuth2Adapter):
         except access_checks.NotAMember:
             problem = "That GitHub account has no access here. Ask this server's administrator."
             raise _refusal(request, problem) from None
-        destination = request.session.pop(_DESTINATION, "/")
+        destination = request.session.pop(_DESTINATION, reverse("board"))
         auth.login(request, person)
         raise ImmediateHttpResponse(redirect(destination))
 

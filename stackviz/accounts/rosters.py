@@ -31,7 +31,7 @@ def refresh(team: Team) -> None:
         sync_at=timezone.now() + REFRESH_EVERY,
     )
     if team.logins != before:
-        teams.redraw_boards()
+        teams.invalidate_pages()
 
 
 def refresh_due() -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import count
 
 from django.db.models import F
 from django.utils import timezone
@@ -15,11 +16,17 @@ from stackviz.stacks.models import Repository
 
 MAX_MEMBERS = 2000
 _LOGIN = re.compile(r"@?(\w[\w-]{0,59})(?:\[bot\])?", re.ASCII)
+_WORD_BREAK = re.compile(r"[\s_-]+")
 _GITHUB_TEAM = re.compile(r"@?(\w[\w-]{0,59}/\w[\w.-]{0,99})", re.ASCII)
 
 
 def slug_of(name: str) -> str:
-    return slugify(name, allow_unicode=True)
+    return slugify(name.replace("+", " plus ").replace("#", " sharp "), allow_unicode=True)
+
+
+def _same_name(one: str, other: str) -> bool:
+    """Letter case and the way that words are joined do not count. Other signs do."""
+    return _WORD_BREAK.split(one.strip().casefold()) == _WORD_BREAK.split(other.strip().casefold())
 
 
 def visible(viewer: Viewer, repository: Repository | None = None) -> list[Team]:
@@ -39,12 +46,16 @@ def visible(viewer: Viewer, repository: Repository | None = None) -> list[Team]:
     ]
 
 
-def find(name: str, among: Iterable[Team] | None = None) -> Team | None:
-    """Look a team up by its name or slug, among the stored teams unless told otherwise."""
-    slug = slug_of(name)
-    return next(
-        (t for t in (Team.objects.all() if among is None else among) if t.slug == slug), None
-    )
+def named(name: str, among: Iterable[Team] | None = None) -> Team | None:
+    """Look a team up by its name, among the stored teams unless told otherwise."""
+    candidates = Team.objects.all() if among is None else among
+    return next((team for team in candidates if _same_name(team.name, name)), None)
+
+
+def find(text: str, among: Iterable[Team] | None = None) -> Team | None:
+    """The same, for a URL or a filter, which hold a slug or else a name."""
+    candidates = list(Team.objects.all() if among is None else among)
+    return next((team for team in candidates if team.slug == text), None) or named(text, candidates)
 
 
 def logins_of(name: str, among: Iterable[Team] | None = None) -> list[str] | None:
@@ -53,7 +64,7 @@ def logins_of(name: str, among: Iterable[Team] | None = None) -> list[str] | Non
 
 
 def require(name: str) -> Team:
-    if team := find(name):
+    if team := named(name) or find(name):
         return team
     raise UserError(f"There is no team {name!r}. Make it with `stackviz team NAME LOGIN...`.")
 
@@ -68,46 +79,61 @@ def parse_login(text: str) -> str:
     raise UserError(f"{text[:80]!r} is not a GitHub login. Use letters, digits and hyphens.")
 
 
-def save(team: Team, name: str, logins: Iterable[str] = (), github_team: str = "") -> Team:
-    """Give a team its name, and either its members or the GitHub team to take them from."""
-    name = " ".join(name.split())
-    slug = slug_of(name)
-    if not slug or not name.isprintable() or max(len(name), len(slug)) > 60:
+def parse_logins(logins: Iterable[str]) -> list[str]:
+    members = sorted({parse_login(login) for login in logins})
+    if len(members) > MAX_MEMBERS:
+        raise UserError(f"A team can list at most {MAX_MEMBERS} logins.")
+    return members
+
+
+def parse_name(text: str, team: Team) -> str:
+    name = " ".join(text.split())
+    if not slugify(name, allow_unicode=True) or not name.isprintable() or len(name) > 60:
         raise UserError("A team's name needs 1 to 60 characters, with a letter or digit.")
-    if slug in ("all", "mine"):
+    if slug_of(name) in ("all", "mine"):
         raise UserError(f"The board already has a tab called {name!r}. Choose another name.")
-    if Team.objects.filter(slug=slug).exclude(pk=team.pk).exists():
-        raise UserError(f"There is already a team called {name!r}. Choose another name.")
-    team.name, team.slug = name, slug
-    if github_team:
-        _link(team, github_team)
-    else:
-        _list(team, logins)
+    if other := named(name, Team.objects.exclude(pk=team.pk)):
+        raise UserError(f"There is already a team called {other.name!r}. Choose another name.")
+    return name
+
+
+def parse_github_team(text: str) -> str:
+    match = _GITHUB_TEAM.fullmatch(text.strip())
+    if text and not match:
+        raise UserError(f"{text[:80]!r} is not a GitHub team. Write organisation/team-slug.")
+    return match[1] if match else ""
+
+
+def save(team: Team, name: str, logins: Iterable[str] = (), github_team: str = "") -> Team:
+    """A team that is to follow GitHub's keeps its members until GitHub has listed the new ones."""
+    name, members = parse_name(name, team), parse_logins(logins)
+    github_team = parse_github_team(github_team)
+    if not members and not github_team:
+        raise UserError("A team needs at least one login, or a GitHub team to follow.")
+    if not _same_name(name, team.name):
+        team.slug = _free_slug(name, team)
+    if github_team != team.github_team:
+        team.synced_at = None
+    if members and not (github_team and team.synced_at):
+        team.logins = members
+    team.name, team.github_team, team.sync_error = name, github_team, ""
+    team.sync_at = timezone.now() if github_team else None
     team.save()
-    redraw_boards()
+    invalidate_pages()
     return team
+
+
+def _free_slug(name: str, team: Team) -> str:
+    taken = set(Team.objects.exclude(pk=team.pk).values_list("slug", flat=True))
+    slug = slug_of(name)[:55]
+    numbered = (f"{slug}-{number}" for number in count(2))
+    return next(each for each in numbered if each not in taken) if slug in taken else slug
 
 
 def delete(team: Team) -> None:
     team.delete()
-    redraw_boards()
+    invalidate_pages()
 
 
-def redraw_boards() -> None:
+def invalidate_pages() -> None:
     Repository.objects.update(version=F("version") + 1)
-
-
-def _link(team: Team, github_team: str) -> None:
-    match = _GITHUB_TEAM.fullmatch(github_team.strip())
-    if not match:
-        raise UserError(f"{github_team[:80]!r} is not a GitHub team. Write organisation/team-slug.")
-    if match[1] != team.github_team:
-        team.logins, team.synced_at = [], None
-    team.github_team, team.sync_at, team.sync_error = match[1], timezone.now(), ""
-
-
-def _list(team: Team, logins: Iterable[str]) -> None:
-    members = sorted({parse_login(login) for login in logins})
-    if not 0 < len(members) <= MAX_MEMBERS:
-        raise UserError(f"A team needs 1 to {MAX_MEMBERS} logins, or a GitHub team to follow.")
-    team.logins, team.github_team, team.sync_at, team.sync_error = members, "", None, ""

@@ -1,19 +1,20 @@
 """Adding channels, and saying what each one hears."""
 
-import re
 import secrets
-from collections.abc import Iterable
-from urllib.parse import urlsplit
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
-from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from stackviz.accounts import teams
-from stackviz.accounts.models import Person, Team
+from stackviz.accounts.models import LOCAL_ID, Person, Team
 from stackviz.errors import UserError
+from stackviz.notify import addresses
+from stackviz.notify.addresses import Address
 from stackviz.notify.models import Channel, Subscription
 from stackviz.notify.notice import EVENTS
 from stackviz.stacks import repositories
@@ -21,17 +22,6 @@ from stackviz.stacks import repositories
 Kind = Channel.Kind
 
 MAX_CHANNELS = 50
-_MAX_TARGET = 2000
-# Matched whole against the text as typed, so that no URL parser can be led to another host.
-_CHAT_HOOKS = {
-    Kind.SLACK: re.compile(r"https://hooks\.slack(-gov)?\.com/services(/[\w-]+)+/?", re.ASCII),
-    Kind.DISCORD: re.compile(
-        r"https://((ptb|canary)\.)?discord(app)?\.com/api(/v\d+)?/webhooks/\d+/[\w-]+/?"
-        r"(\?thread_id=\d+)?",
-        re.ASCII,
-    ),
-}
-_FORMS = "Give an e-mail address, an http(s) URL or an Apprise URL."
 
 
 def may_use(person: Person, kind: str, target: str) -> bool:
@@ -55,20 +45,43 @@ def open_inbox(user: Person, **_: object) -> None:
     inbox_of(user)
 
 
-def add(owner: Person, text: str) -> tuple[Channel, bool]:
-    """The owner's channel for an address, switched on, and whether it is new."""
-    kind, target, label = _read(text.strip(), with_apprise=owner.is_admin)
-    if not may_use(owner, kind, target):
+def managed_by(person: Person) -> QuerySet[Channel]:
+    """A person's own channels. Administrators also look after those made from the shell."""
+    own = Q(owner=person)
+    from_shell = Q(owner__github_id=LOCAL_ID) & ~Q(kind=Kind.INBOX)
+    return Channel.objects.filter(own | from_shell if person.is_admin else own)
+
+
+def parse_name(text: str) -> str:
+    name = " ".join(text.split())
+    if len(name) > 60 or not name.isprintable():
+        raise UserError("A channel's name is one line of up to 60 characters.")
+    return name
+
+
+def check(owner: Person, text: str) -> Address:
+    """Read an address, and make sure that this person may add it."""
+    address = addresses.read(text.strip(), with_apprise=owner.is_admin)
+    if not may_use(owner, address.kind, address.target):
         raise UserError(
             "Only an administrator can add this address. "
             "Use your own verified e-mail address, or a Slack or Discord webhook."
         )
-    if kind == Kind.EMAIL and not settings.EMAIL_CONFIGURED:
+    if address.kind == Kind.EMAIL and not settings.EMAIL_CONFIGURED:
         raise UserError("This server cannot send e-mail yet. Set STACKVIZ_EMAIL_URL.")
     if not owner.is_admin and owner.channels.count() >= MAX_CHANNELS:
-        raise UserError(f"You have {MAX_CHANNELS} channels, which is the limit. Remove one first.")
-    fields = {"kind": kind, "label": label, "secret": secrets.token_urlsafe(32)}
-    channel, new = owner.channels.get_or_create(target=target, defaults=fields)
+        raise UserError(f"You have {MAX_CHANNELS} channels, which is the limit. Delete one first.")
+    return address
+
+
+def add(owner: Person, address: str, name: str = "") -> tuple[Channel, bool]:
+    """The owner's channel for an address, switched on, and whether it is new."""
+    read = check(owner, address)
+    fields = {"kind": read.kind, "label": read.label, "secret": secrets.token_urlsafe(32)}
+    channel, new = owner.channels.get_or_create(target=read.target, defaults=fields)
+    if name:
+        channel.name = parse_name(name)
+        channel.save(update_fields=["name"])
     if not channel.enabled:
         switch_on(channel)
     return channel, new
@@ -92,9 +105,9 @@ def subscribe(
     repo: str = "",
     author: str = "",
     team: Team | None = None,
-    events: Iterable[str] = EVENTS,
+    events: Collection[str] | None = None,
 ) -> Subscription:
-    """Subscribing again with the same filters only changes the events."""
+    """Subscribing again with the same filters changes only the events, and only if given."""
     name = repo and repositories.parse_name(repo)
     stored = repositories.find(name) if name else None
     filters = {
@@ -103,49 +116,26 @@ def subscribe(
         "author": author and teams.parse_login(author),
         "team": team,
     }
-    subscription = channel.subscriptions.filter(**filters).first() or Subscription(
-        channel=channel, **filters
-    )
-    subscription.events = [event for event in EVENTS if event in events]
-    subscription.save()
+    subscription = channel.subscriptions.filter(**filters).first()
+    subscription = subscription or channel.subscriptions.create(**filters)
+    if events is not None:
+        set_events(subscription, events)
     return subscription
 
 
-def _read(text: str, with_apprise: bool) -> tuple[str, str, str]:
-    """An address as its kind, its target and the part that may be shown."""
-    if not text or len(text) > _MAX_TARGET or not text.isprintable():
-        raise UserError(f"An address is one line of up to {_MAX_TARGET} characters. {_FORMS}")
-    scheme, separator, _ = text.partition("://")
-    if not separator:
-        return _read_email(text.lower().removeprefix("mailto:"))
-    if scheme.lower() in ("http", "https"):
-        return _read_url(text)
-    return Kind.APPRISE, text, _apprise_name(text) if with_apprise else ""
+def set_events(subscription: Subscription, events: Collection[str]) -> None:
+    had_digest = "digest" in subscription.events
+    subscription.events = [event for event in EVENTS if event in events]
+    subscription.save()
+    if "digest" in events and not had_digest:
+        schedule_digest(subscription.channel)
 
 
-def _read_email(text: str) -> tuple[str, str, str]:
-    try:
-        validate_email(text)
-    except ValidationError:
-        raise UserError(f"That is not an address. {_FORMS}") from None
-    return Kind.EMAIL, text, text
-
-
-def _read_url(text: str) -> tuple[str, str, str]:
-    try:
-        url = urlsplit(text)
-        valid = url.hostname and url.port != 0 and " " not in text and "\\" not in url.netloc
-    except ValueError:
-        valid = False
-    if not valid:
-        raise UserError("That URL is malformed. Check its host and port.")
-    kind = next((kind for kind, hook in _CHAT_HOOKS.items() if hook.fullmatch(text)), Kind.WEBHOOK)
-    return kind, text, url.netloc.rpartition("@")[2][:300]
-
-
-def _apprise_name(text: str) -> str:
-    from stackviz.notify.senders import others  # slow to load
-
-    if service := others.service(text):
-        return str(service.service_name)
-    raise UserError(f"Apprise cannot read that URL. {_FORMS}")
+def schedule_digest(channel: Channel) -> None:
+    """Make the digest due at the next time of day that the channel chose, if it wants one."""
+    now = timezone.localtime(timezone=ZoneInfo(channel.time_zone))
+    today = datetime.combine(now.date(), channel.digest_time, now.tzinfo)
+    channel.digest_due_at = (
+        (today if today > now else today + timedelta(days=1)) if channel.wants_digest else None
+    )
+    channel.save(update_fields=["digest_due_at"])

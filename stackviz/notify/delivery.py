@@ -2,10 +2,12 @@
 
 import logging
 import random
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 from django.db import connection
+from django.db.models import QuerySet
+from django.urls import reverse
 from django.utils import timezone
 
 from stackviz.notify import audience, channels, news, senders
@@ -13,71 +15,79 @@ from stackviz.notify.models import Channel, Message
 from stackviz.notify.notice import Notice
 from stackviz.notify.senders import Gone, MailServerError, Rejected, SendError
 from stackviz.stacks.encoding import to_json
+from stackviz.sync import leases
 
 State = Message.State
 
-CLAIM = timedelta(seconds=30)  # outlasts one attempt; a killed sender's channel is free after it
+LEASE_SECONDS = senders.ATTEMPT_SECONDS + 10
 GIVE_UP_AFTER = timedelta(hours=24)
 KEEP = timedelta(days=90)
 _LONGEST_BACK_OFF = 900
-_STRAGGLERS = timedelta(seconds=2)
+_ACCESS_PAUSE = timedelta(seconds=30)
+_RETRIES_AT_ONCE = 3  # so that receivers that hang cannot take all of a worker's threads
 
 logger = logging.getLogger(__name__)
-# Threads of our own, so that a slow receiver holds up neither another one nor a Celery slot.
-_threads = ThreadPoolExecutor(32, thread_name_prefix="notify")
 
 
 def send_due() -> int:
-    """Send everything that is due, wait for the outcome, and count the deliveries."""
+    """For a command, which has no worker: send all that is due, and count the deliveries."""
     news.settle(timezone.now())
-    return sum(future.result() for future in _start_sending())
-
-
-def sweep(busy: set[int]) -> None:
-    """The worker's version: it leaves a sync time to store the rest of a push, and never waits."""
-    news.settle(timezone.now() - _STRAGGLERS, busy)
-    _start_sending()
-
-
-def _start_sending() -> list[Future[int]]:
-    waiting = Message.objects.filter(state=State.WAITING).values("channel")
-    due = Channel.objects.filter(pk__in=waiting, enabled=True, free_at__lte=timezone.now())
-    return [_threads.submit(_drain_in_thread, pk) for pk in due.values_list("pk", flat=True)]
+    with ThreadPoolExecutor(16) as threads:
+        return sum(threads.map(_drain_in_thread, _due().values_list("pk", flat=True)))
 
 
 def _drain_in_thread(channel_id: int) -> int:
     try:
         return drain(channel_id)
-    except Exception:
-        logger.exception("Sending to channel %s stopped, and will be tried again", channel_id)
-        return 0
     finally:
         connection.close()
 
 
+def channels_to_queue() -> list[int]:
+    """The channels with something to send that no worker is sending to."""
+    due = list(_due().order_by("free_at").values_list("pk", "failures"))
+    ids = [pk for pk, failures in due if not failures]
+    ids += [pk for pk, failures in due if failures][:_RETRIES_AT_ONCE]
+    busy = leases.held(map(_lease_name, ids))
+    return [pk for pk in ids if _lease_name(pk) not in busy]
+
+
+def _due() -> QuerySet[Channel]:
+    waiting = Message.objects.filter(state=State.WAITING).values("channel")
+    return Channel.objects.filter(pk__in=waiting, enabled=True, free_at__lte=timezone.now())
+
+
+def _lease_name(channel_id: int) -> str:
+    return f"channel:{channel_id}"
+
+
 def drain(channel_id: int) -> int:
-    """Send one channel's messages, claiming it anew for each."""
+    """Send one channel's messages until none is due. Returns how many were delivered."""
     sent = 0
-    while channel := _claim(channel_id):
-        waiting = channel.messages.filter(state=State.WAITING).select_related("repository")
-        message = waiting.order_by("pk").first()
-        if not message:
-            _update(channel, free_at=timezone.now())
-            break
-        if message.repository and not audience.may_hear(channel, message.repository):
-            message.delete()
-            _update(channel, free_at=timezone.now())
-        elif channel.owner.is_verified:
-            sent += _attempt(channel, message)
-        # Otherwise the claim stands, as a pause until GitHub vouches for the owner again.
+    with leases.hold(_lease_name(channel_id), LEASE_SECONDS) as lease:
+        # The channel is read anew for each message, as its owner may change it at any moment.
+        while lease and (channel := _due().filter(pk=channel_id).select_related("owner").first()):
+            lease.renew()
+            if message := _next_message(channel):
+                sent += _attempt(channel, message)
+            elif channel.messages.filter(state=State.WAITING).exists():
+                _update(channel, free_at=timezone.now() + _ACCESS_PAUSE)
     return sent
 
 
-def _claim(channel_id: int) -> Channel | None:
-    now = timezone.now()
-    channel = Channel.objects.filter(pk=channel_id, enabled=True)
-    if channel.filter(free_at__lte=now).update(free_at=now + CLAIM):
-        return channel.select_related("owner").first()
+def _next_message(channel: Channel) -> Message | None:
+    """The oldest that may go now. Those that are no longer wanted or allowed are deleted."""
+    owner, too_old = channel.owner, timezone.now() - GIVE_UP_AFTER
+    waiting = channel.messages.filter(state=State.WAITING).select_related("repository")
+    for message in waiting.order_by("pk").defer("stack_json"):
+        repository = message.repository
+        allowed = not repository or audience.may_address(channel, repository)
+        if not allowed or not audience.still_wants(channel, message):
+            message.delete()
+        elif owner.is_verified and (not repository or owner.has_access(repository)):
+            return waiting.filter(pk=message.pk).first()
+        elif message.created_at < too_old:  # GitHub never vouched for the owner
+            message.delete()
     return None
 
 
@@ -86,7 +96,7 @@ def _update(channel: Channel, **fields: object) -> None:
 
 
 def _attempt(channel: Channel, message: Message) -> bool:
-    """Send one message and let go of the channel. The message is marked only afterwards."""
+    """The message is marked only afterwards, so that a crash repeats it and cannot lose it."""
     error = senders.send(channel, message)
     now = timezone.now()
     if error is None or isinstance(error, Rejected):
@@ -131,7 +141,7 @@ def send_test(channel: Channel) -> str | None:
         events=["test"],
         title="A test from stackviz",
         headline="This channel works. News of your stacks will arrive here.",
-        path="/-/notifications",
+        path=reverse("notifications"),
     )
     message = Message(channel=channel, notice_json=to_json(notice))
     if channel.kind == Channel.Kind.INBOX:

@@ -1,6 +1,7 @@
-"""Who wants to hear what, what they were last told, and the outbox."""
+"""Channels and their subscriptions, what has been announced, and the outbox."""
 
 import uuid
+from datetime import time
 
 import msgspec
 from django.db import models
@@ -13,7 +14,8 @@ from stackviz.stacks.models import Repository, Stack
 
 
 def every_event() -> list[str]:
-    return list(EVENTS)
+    """What a new subscription gets."""
+    return [event for event in EVENTS if event != "digest"]
 
 
 class Channel(models.Model):
@@ -27,22 +29,35 @@ class Channel(models.Model):
 
     owner = models.ForeignKey(Person, models.CASCADE, related_name="channels")
     kind = models.CharField(max_length=10, choices=Kind)
+    name = models.CharField(max_length=60, default="")
     target = models.CharField(max_length=2000, default="")  # a secret, unless an e-mail address
     label = models.CharField(max_length=300, default="")  # as much of the target as may be shown
     secret = models.CharField(max_length=200, default="")  # signs webhooks and unsubscribe links
     enabled = models.BooleanField(default=True)
-    free_at = models.DateTimeField(default=timezone.now)  # the end of a claim or of a back-off
+    free_at = models.DateTimeField(default=timezone.now)  # the end of a back-off
     failures = models.IntegerField(default=0)  # in a row
     failing_since = models.DateTimeField(null=True)
     error = models.TextField(default="")
     error_at = models.DateTimeField(null=True)
     sent_at = models.DateTimeField(null=True)
+    digest_time = models.TimeField(default=time(9))
+    time_zone = models.CharField(max_length=64, default="UTC")
+    digest_due_at = models.DateTimeField(null=True)  # null unless a subscription wants the digest
+    digest_made_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "target"], name="one_channel")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.label}".strip()
+        return self.name or f"{self.get_kind_display()} {self.label}".strip()
+
+    @property
+    def icon(self) -> str:
+        return {"inbox": "inbox", "email": "mail", "webhook": "webhook"}.get(self.kind, "comment")
+
+    @property
+    def wants_digest(self) -> bool:
+        return any("digest" in each.events for each in self.subscriptions.all())
 
     @property
     def is_shared(self) -> bool:
@@ -73,6 +88,11 @@ class Subscription(models.Model):
         by = f" by {self.author}" if self.author else ""
         return stacks + by + (f" in {self.repository_key}" if self.repository_key else "")
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is there for the channel's owner alone, so that their mutes apply."""
+        return self.scope != self.Scope.ALL or not self.channel.is_shared
+
 
 class Watch(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, db_index=False)
@@ -94,18 +114,25 @@ class Mute(models.Model):
 
 
 class StackNews(models.Model):
-    """What has been said about a stack, and what waits out the settling delay."""
+    """What has been announced about a stack, and the news that waits to go out."""
 
     stack = models.OneToOneField(Stack, models.CASCADE, primary_key=True, related_name="news")
-    told_json = models.TextField()
+    announced_json = models.TextField()
+    in_incident = models.BooleanField(default=False)  # it was announced that one blocks it
     pending_json = models.TextField(default="")
     due_at = models.DateTimeField(null=True)
+    held_until = models.DateTimeField(null=True)  # the end of the wait for a failure's origin
 
     class Meta:
         indexes = [
             models.Index(
+                fields=["held_until"],
+                condition=models.Q(held_until__isnull=False),
+                name="news_held",
+            ),
+            models.Index(
                 fields=["due_at"], condition=models.Q(due_at__isnull=False), name="news_due"
-            )
+            ),
         ]
 
 
@@ -124,6 +151,8 @@ class Message(models.Model):
     # The owner of an inbox, copied here because every poll counts their unread messages.
     reader = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False)
     repository = models.ForeignKey(Repository, models.CASCADE, null=True)  # null for a test
+    stack = models.ForeignKey(Stack, models.SET_NULL, null=True)  # null unless it is about one
+    subscription_ids = models.JSONField(default=list)  # those that asked for it
     state = models.CharField(max_length=10, choices=State)
     topic = models.CharField(max_length=64, default="")  # the incident it is about
     created_at = models.DateTimeField(default=timezone.now)

@@ -1,17 +1,31 @@
 """One change in a stack's situation, put into words."""
 
 from stackviz.accounts import address
+from stackviz.rules.answers import Action
 from stackviz.snapshot import Record
 
 EVENTS = {
+    "your_turn": "Your turn",
     "blocked": "Blocked",
     "unblocked": "Unblocked",
     "ready": "Ready",
     "merge_failed": "Merge failed",
     "landed": "Landed",
     "reverted": "Reverted",
+    "digest": "Daily digest",
 }
-_TONES = {"unblocked": "passing", "merge_failed": "blocked", "test": "passing"}
+# Each event's icon, and its colour as the board names it.
+_LOOKS = {
+    "your_turn": ("comment", "pending"),
+    "blocked": ("x-circle-fill", "blocked"),
+    "unblocked": ("check-circle", "passing"),
+    "ready": ("check-circle-fill", "ready"),
+    "merge_failed": ("x-circle-fill", "blocked"),
+    "landed": ("git-merge", "landed"),
+    "reverted": ("undo", "reverted"),
+    "digest": ("graph", "muted"),
+    "test": ("paper-airplane", "passing"),
+}
 
 
 class Notice(Record, kw_only=True):
@@ -19,8 +33,10 @@ class Notice(Record, kw_only=True):
     headline: str
     title: str  # the stack's
     details: list[str] = []
-    next_step: str | None = None
-    command: str | None = None
+    actions: list[Action] = []
+    next_step: str | None = None  # the actions, in words
+    command: str | None = None  # the first action's
+    turn_of: list[str] = []  # for "your_turn": a login, or a team and its members, in lower case
     pull: int | None = None  # the PR to look at
     incident: str | None = None  # set when an incident is the only reason for the change
     repo: str = ""
@@ -31,13 +47,20 @@ class Notice(Record, kw_only=True):
         return self.events[0]
 
     @property
+    def actors(self) -> set[str]:
+        return {action.actor.lower() for action in self.actions if action.actor}
+
+    @property
     def label(self) -> str:
         return EVENTS.get(self.event, "Test")
 
     @property
+    def icon(self) -> str:
+        return _LOOKS[self.event][0]
+
+    @property
     def tone(self) -> str:
-        """The board's look for this event."""
-        return _TONES.get(self.event, self.event)
+        return _LOOKS[self.event][1]
 
     @property
     def subject(self) -> str:

@@ -24,7 +24,8 @@ SWEEPS = {
     "stackviz.notify.tasks.sweep": Sweep(2, at_once=3),
     "stackviz.stacks.tasks.rebuild_due": Sweep(2),
     "stackviz.server.tasks.finish_upgrade": Sweep(30),
-    "stackviz.accounts.tasks.sweep": Sweep(60),
+    "stackviz.accounts.tasks.sweep": Sweep(2),
+    "stackviz.accounts.tasks.refresh_teams": Sweep(30),
     "stackviz.server.tasks.keep_demo_fresh": Sweep(300),
     "stackviz.stacks.tasks.prune": Sweep(3600),
 }

@@ -8,6 +8,15 @@ from urllib.parse import parse_qsl, urlencode
 
 from tests.fake_github import Reply
 
+_BARRIERS = {
+    "oauth": Reply({"message": "The organization has enabled OAuth App access restrictions"}, 403),
+    "sso": Reply(
+        {"message": "Resource protected by organization SAML enforcement."},
+        403,
+        {"X-GitHub-SSO": "required; url=https://github.example/orgs/acme/sso"},
+    ),
+}
+
 
 @dataclass
 class Account:
@@ -25,6 +34,7 @@ class FakeOAuth:
         self.at_keyboard = None
         self.tokens = {}  # to (account, scopes)
         self.lifetime = None  # set, as for a GitHub App, to issue tokens that expire
+        self.barriers = {}  # organisations that keep the app out, with "oauth" or "sso"
         self._codes = {}
         github.route("GET", "/login/oauth/authorize", self._authorize)
         github.route("POST", "/login/oauth/access_token", self._exchange)
@@ -50,7 +60,7 @@ class FakeOAuth:
         form = dict(parse_qsl(request.body.decode()))
         account, asked = self._codes.pop(form.get("code") or form["refresh_token"], (None, None))
         if not account or form["client_secret"] != "client-secret":
-            return {"error": "bad_verification_code"}
+            return {"error": "bad_verification_code" if "code" in form else "bad_refresh_token"}
         if "code" in form:
             digest = hashlib.sha256(form["code_verifier"].encode()).digest()
             assert base64.urlsafe_b64encode(digest).decode().rstrip("=") == asked["code_challenge"]
@@ -66,6 +76,8 @@ class FakeOAuth:
         def handler(request, *groups):
             if request.token not in self.tokens:
                 return Reply({"message": "Bad credentials"}, 401)
+            if barrier := groups and self.barriers.get(groups[0].partition("/")[0]):
+                return _BARRIERS[barrier]
             return answer(*self.tokens[request.token], *groups) or Reply({}, 404)
 
         return handler

@@ -93,7 +93,9 @@ def store_secret(*readers):
     for person in Person.objects.all():
         mutes.watch(person, stack)
         mutes.mute(person, stack, "ann", "zanzibar", None)
-    Person.objects.exclude(pk__in=[person.pk for person in readers]).update(readable=[])
+    Person.objects.exclude(pk__in=[person.pk for person in readers]).update(
+        readable=[], unreadable=[repository.pk]
+    )
     return stack
 
 

@@ -6,16 +6,18 @@ from datetime import timedelta
 import httpx
 import pytest
 import time_machine
-from django.test import Client
+from django.test import Client, override_settings
 from django.utils import timezone
 
-from stackviz.accounts import credentials, tasks
+from stackviz.accounts import access_checks, credentials, tasks
 from stackviz.accounts.models import Person
 from stackviz.stacks import repositories, store
 from tests.accounts.fake_oauth import Account, FakeOAuth
 from tests.accounts.people import hosted
 from tests.factories import REPO, pull
+from tests.fake_github import Reply
 from tests.processes import free_port
+from tests.web.html import attributes, texts
 
 pytestmark = pytest.mark.django_db
 
@@ -23,7 +25,8 @@ PAGE = f"/{REPO}/pull/1"
 
 
 @pytest.fixture
-def oauth(github):
+def oauth(github, monkeypatch):
+    monkeypatch.setattr("stackviz.accounts.github.RETRY_PAUSES", (0, 0))
     with hosted(GITHUB_WEB_URL=github.url, ALLOWED_LOGINS={"guest", "id:77"}):
         yield FakeOAuth(github)
 
@@ -36,7 +39,7 @@ def private(github):
 
 
 @pytest.fixture
-def minutes_pass():
+def minutes_pass(eager_tasks):
     with time_machine.travel(timezone.now()) as clock:
 
         def wait(minutes, worker=True):
@@ -61,6 +64,10 @@ def browser_of(oauth, account):
 
 def status(client, address="/-/inbox"):
     return client.get(address).status_code
+
+
+def why(response):
+    return texts(response, ".gate [role=alert]")[0]
 
 
 def test_the_round_trip_ends_on_the_page_that_was_asked_for(oauth, private, client):
@@ -104,8 +111,9 @@ def test_who_is_admitted(oauth, account, admitted):
 def test_a_github_failure_in_mid_sign_in_admits_nobody(oauth, github, client):
     for good_answers in range(3):
         back = callback(oauth, client, Account(1, "ann"))
-        github.faults.extend([None] * good_answers + ["502"])
-        assert "did not finish" in client.get(back).text
+        github.faults.extend([None] * good_answers + ["502"] * 3)
+        assert "did not finish" in why(client.get(back))
+        github.faults.clear()
     assert not Person.objects.exists()
 
 
@@ -143,22 +151,98 @@ def test_leaving_ends_sessions_and_api_tokens(oauth, private, minutes_pass, how)
     minutes_pass(3)
     assert (status(client), status(script, api)) == (302, 401)
     assert Person.objects.get(github_id=1).sealed_tokens == ""
+    assert "no longer" in why(client.get("/-/inbox", follow=True))
 
 
-@pytest.mark.parametrize("fault", ["500", "drop", "primary", "secondary"])
-def test_a_failed_check_denies_until_one_succeeds(oauth, github, minutes_pass, fault):
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("502", "answered 502"), ("drop", "reached"), ("primary", "rate"), ("secondary", "rate")],
+)
+def test_the_last_good_answer_stands_for_ten_minutes(oauth, github, minutes_pass, fault, reason):
     client = browser_of(oauth, Account(1, "ann"))
-    github.faults.extend([None, fault])
+    github.faults.extend([fault] * 50)
+    for _ in range(3):
+        minutes_pass(3)
+        assert status(client) == 200
     minutes_pass(3)
-    assert status(client) == 302
+    gate = client.get("/-/inbox", follow=True)
+    assert reason in why(gate)
+    github.faults.clear()
     minutes_pass(1)
-    assert status(client) == 200
+    assert client.get(gate.wsgi_request.get_full_path())["Location"] == "/-/inbox"
+
+
+@pytest.mark.parametrize("fault", ["502", Reply({"message": "Bad credentials"}, 401)])
+@pytest.mark.parametrize("good_answers", [1, 2, 3])
+def test_a_stray_error_is_retried(oauth, private, github, minutes_pass, fault, good_answers):
+    client = Client()
+    back = callback(oauth, client, Account(1, "ann", repos={REPO}))
+    github.faults.extend([None] * good_answers + [fault])
+    client.get(back)
+    github.faults.extend([None] * (good_answers - 1) + [fault])
+    minutes_pass(11)
+    assert status(client, PAGE) == 200 and not github.faults
+
+
+@pytest.mark.parametrize(("barrier", "advice"), [("oauth", "must approve"), ("sso", "sign-on")])
+def test_an_organisation_that_blocks_the_app_is_named(oauth, private, client, barrier, advice):
+    oauth.barriers["acme"] = barrier
+    refusal = why(client.get(callback(oauth, client, Account(1, "ann"))))
+    assert "belong to acme" in refusal and advice in refusal
+    listed = browser_of(oauth, Account(2, "root", repos={REPO}))
+    assert status(listed) == 200 and advice in why(listed.get(PAGE))
+
+
+def test_all_of_a_persons_organisations_are_kept(oauth):
+    with override_settings(ALLOWED_ORGS={"acme", "lumen", "other"}):
+        browser_of(oauth, Account(1, "ann", orgs={"acme": "active", "lumen": "active"}))
+    assert Person.objects.get().organisations == ["acme", "lumen"]
+
+
+def test_the_first_private_repository_leads_to_signing_in_again(oauth, minutes_pass, request):
+    accounts = [Account(1, "root", repos={REPO}), Account(2, "ann", repos={REPO})]
+    root, ann = (browser_of(oauth, account) for account in accounts)
+    request.getfixturevalue("private")
+    minutes_pass(3)
+    assert "again" in root.get(PAGE, headers={"HX-Request": "true"})["HX-Redirect"]
+    for client, account, code in zip([root, ann], accounts, [200, 404], strict=True):
+        gate = client.get(PAGE, follow=True)
+        assert gate.status_code == code and "Sign in again" in why(gate)
+        assert status(client, "/acme/nothing/") == status(client, PAGE)
+        assert attributes(gate, ".gate [name=next]", "value") == [PAGE]
+        client.get(callback(oauth, client, account, PAGE))
+        assert status(client, PAGE) == 200
+
+
+@pytest.mark.parametrize(("repos", "expected"), [({REPO}, 200), (set(), 404)])
+def test_a_repository_that_turns_private_is_asked_about_once_and_at_once(
+    oauth, private, github, repos, expected
+):
+    repositories.ensure("acme/older")
+    repositories.update(private, private=False)
+    client = browser_of(oauth, Account(1, "ann", repos=repos))
+    repositories.update(private, private=True)
+    github.requests.clear()
+    assert [status(client, PAGE) for _ in range(3)] == [expected] * 3
+    assert len(github.requests) == 1
+
+
+def test_everyone_is_checked_in_turn_even_when_one_check_crashes(oauth, minutes_pass, monkeypatch):
+    clients = [browser_of(oauth, Account(number, f"user{number}")) for number in range(1, 15)]
+    recheck = access_checks.recheck
+    monkeypatch.setattr(
+        access_checks, "recheck", lambda person: recheck(person) if person.github_id > 6 else 1 / 0
+    )
+    minutes_pass(11, worker=False)
+    for _ in range(3):
+        tasks.sweep()
+    assert [status(client) for client in clients] == [302] * 6 + [200] * 8
 
 
 def test_access_runs_out_when_no_worker_checks(oauth, minutes_pass):
     client = browser_of(oauth, Account(1, "ann"))
     minutes_pass(11, worker=False)
-    assert status(client) == 302
+    assert "worker may have stopped" in why(client.get("/-/inbox", follow=True))
 
 
 def test_a_github_apps_token_is_renewed(oauth, minutes_pass):

@@ -18,6 +18,8 @@ from stackviz.stacks import repositories, store
 from stackviz.stacks.models import RepositoryAlias
 from tests.accounts.people import hosted, member, sign_in
 from tests.factories import REPO, pull
+from tests.web.forms import submit
+from tests.web.html import texts
 
 pytestmark = pytest.mark.django_db
 
@@ -125,9 +127,25 @@ def test_a_repository_answers_to_any_case_and_to_former_names(client):
     assert client.get("/acme/a%00b/").status_code == 404
 
 
+def make_token(client, page):
+    return texts(submit(client, page, "#new-token form", name="script"), "#secret code")
+
+
+def test_a_double_click_or_a_reload_makes_one_token(client):
+    page = sign_in(client).get("/-/tokens")
+    [secret] = make_token(client, page)
+    assert make_token(client, page) == [secret]
+    reloaded = client.get("/-/tokens")
+    assert texts(reloaded, "#secret") == [] and PersonalToken.objects.count() == 1
+    assert credentials.token_holder(secret) == Person.local()
+
+    submit(client, reloaded, "#tokens form")
+    assert make_token(client, page) != [secret] and credentials.token_holder(secret) is None
+
+
 def test_a_personal_token_opens_the_api_alone_until_it_is_revoked(client):
     stored()
-    secret = sign_in(client).post("/-/tokens", {"name": "script"}).context["secret"]
+    [secret] = make_token(client, sign_in(client).get("/-/tokens"))
     script = Client(headers={"Authorization": f"Bearer {secret}"})
     assert script.get(API).json()["number"] == 1
     assert script.get(f"/{REPO}/pull/1").status_code == 404

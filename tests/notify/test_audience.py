@@ -1,6 +1,7 @@
 """Who hears."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.utils import timezone
@@ -10,10 +11,11 @@ from stackviz.accounts.models import Person, Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.notify import channels, inbox, mutes
 from stackviz.notify.models import Message, Mute, Watch
+from stackviz.snapshot import Incident
 from stackviz.sources import demo
 from stackviz.stacks import demo as demo_store
 from stackviz.stacks import repositories
-from stackviz.stacks.models import RepositoryAlias
+from stackviz.stacks.models import RepositoryAlias, Stack
 from stackviz.sync.models import ServerToken
 from tests.accounts.people import hosted, member
 from tests.factories import checks
@@ -90,7 +92,7 @@ def test_a_watched_stack_counts_until_it_is_muted_and_a_snooze_ends(story):
         assert story.events() == ["blocked", "unblocked"]
 
         story.clock.shift(timedelta(days=1))
-        version = story.stack(1).version
+        version = story.stack(1).version  # everyone's pages show the note
         mutes.end_snoozes()
         assert story.stack(1).version > version
         story.approve(1)
@@ -151,3 +153,40 @@ def test_the_demo_leaves_the_inbox_once_there_is_real_data(db):
     assert all(map(inbox.unread_count, viewers))
     repositories.update(real, synced_at=timezone.now())
     assert list(map(inbox.unread_count, viewers)) == [0, 0]
+
+
+def test_a_mute_silences_ones_own_news_and_not_a_teams_channel(story):
+    with hosted():
+        ann = member("ann")
+        team_chat, own_chat = (channels.add(ann, f"{SLACK}{n}")[0] for n in (1, 2))
+        channels.subscribe(team_chat, team=teams.save(Team(), "Core", ["ann"]))
+        channels.subscribe(own_chat, scope="mine")
+        channels.subscribe(channels.inbox_of(ann))
+        story.open(1)
+        mutes.mute(ann, story.stack(1), "ann", "", None)
+        story.change(1, checks=failing())
+        heard = [story.events(each) for each in (team_chat, own_chat, channels.inbox_of(ann))]
+        assert heard == [["blocked"], [], []]
+
+
+def test_a_watch_or_a_mute_without_a_note_changes_only_its_owners_pages(story):
+    story.open(1)
+    person, stack = Person.local(), Stack.objects.select_related("repository").get()
+    versions = []
+    for change in (mutes.watch, mutes.unwatch, partial(mutes.mute, by="", note="", length=None)):
+        change(person, stack)
+        versions.append(Person.local().version)
+    assert versions == sorted(set(versions)) and versions[0] > 0
+    assert Stack.objects.get().repository.version == stack.repository.version
+    assert story.stack(1).version == stack.version
+
+
+@pytest.mark.parametrize("event", ["blocked", "unblocked"])
+def test_an_incident_that_reopens_is_news_again_whichever_event_was_chosen(story, event):
+    channel = hook(events=[event])
+    story.open(1)
+    heard = []
+    for incidents in [[Incident(title="Runners are down", blocking=True)], []] * 2:
+        story.incidents(*incidents)
+        heard += story.events(channel)
+    assert heard == [event, event]

@@ -10,9 +10,11 @@ from django.utils import timezone
 from django.utils.http import http_date
 
 from stackviz.accounts.models import Person
-from stackviz.notify import channels, delivery
-from stackviz.notify.models import Message
+from stackviz.accounts.viewer import Viewer
+from stackviz.notify import channels, delivery, inbox, mutes, news, tasks
+from stackviz.notify.models import Channel, Message
 from stackviz.stacks import repositories
+from stackviz.sync import leases
 from tests.accounts.people import hosted, member
 from tests.notify.receivers import Receiver
 from tests.notify.story import failing
@@ -120,8 +122,10 @@ def test_access_is_checked_again_at_sending(story, receiver):
         assert delivery.drain(channel.pk) == 0
         assert channel.messages.count() == 2
 
-        story.clock.shift(delivery.CLAIM)
-        Person.objects.filter(pk=root.pk).update(verified_until=root.verified_until, readable=[])
+        story.clock.shift(30)
+        Person.objects.filter(pk=root.pk).update(
+            verified_until=root.verified_until, readable=[], unreadable=root.readable
+        )
         assert delivery.drain(channel.pk) == 0
         assert channel.messages.count() == len(receiver.posts) == 0
 
@@ -176,5 +180,68 @@ def test_the_worker_lets_a_sync_finish_storing_a_push(story, settings):
     busy = {story.repository.pk}
     for seconds, messages in [(0, 0), (30, 0), (40, 1)]:
         story.clock.shift(seconds)
-        delivery.sweep(busy)
+        news.settle_unless_syncing(busy)
         assert Message.objects.count() == messages
+
+
+@pytest.mark.parametrize("how", ["unsubscribes", "unticks", "mutes", "unwatches", None])
+def test_a_retry_is_not_sent_to_someone_who_no_longer_wants_it(story, receiver, how):
+    owner = Person.local()
+    channel, _ = channels.add(owner, receiver.url)
+    subscription = channels.subscribe(channel, scope="watched")
+    channels.subscribe(channel, author="someone-else")
+    story.open(1)
+    mutes.watch(owner, story.stack(1))
+    story.change(1, checks=failing())
+    story.notices()
+    receiver.answers = [(503, {})]
+    delivery.drain(channel.pk)
+    {
+        "unsubscribes": subscription.delete,
+        "unticks": lambda: channels.set_events(subscription, ["landed"]),
+        "mutes": lambda: mutes.mute(owner, story.stack(1), "ann", "", None),
+        "unwatches": lambda: mutes.unwatch(owner, story.stack(1)),
+    }.get(how, bool)()
+    story.clock.shift(10)
+    assert delivery.drain(channel.pk) == (0 if how else 1)
+    assert delivery.health()[0] == 0
+
+
+@pytest.mark.parametrize("keeps_access", [True, False])
+@pytest.mark.parametrize("turns_private", ["before the news", "before it is sent"])
+def test_news_waits_while_a_repository_turns_private(story, receiver, turns_private, keeps_access):
+    with hosted():
+        root = member("root")
+        channel, mailbox = subscribe(receiver.url, root), channels.inbox_of(root)
+        channels.subscribe(mailbox)
+        repositories.update(story.repository, private=turns_private == "before the news")
+        break_stacks(story)
+        repositories.update(story.repository, private=True)
+        assert delivery.drain(channel.pk) == inbox.unread_count(Viewer(root)) == 0
+
+        (root.readable if keeps_access else root.unreadable).append(story.repository.pk)
+        root.save()
+        story.clock.shift(30)
+        assert delivery.drain(channel.pk) == inbox.unread_count(Viewer(root)) == keeps_access
+        assert delivery.health()[0] == 0
+
+
+def test_the_sweep_queues_a_task_for_each_channel_that_nobody_is_sending_to(
+    story, receiver, eager_tasks
+):
+    busy, _, _ = (subscribe(f"{receiver.url}/{name}") for name in "abc")
+    break_stacks(story)
+    with leases.hold(f"channel:{busy.pk}", delivery.LEASE_SECONDS):  # by a worker that hangs
+        tasks.sweep()
+        assert sorted(post.path for post in receiver.posts) == ["/b", "/c"]
+        story.clock.shift(delivery.LEASE_SECONDS)
+        tasks.sweep()
+        assert receiver.posts[-1].path == "/a"
+
+
+def test_failing_channels_are_retried_a_few_at_a_time(story):
+    dead = [subscribe(f"http://127.0.0.1:9/{number}") for number in range(10)]
+    Channel.objects.filter(pk__in=[each.pk for each in dead[1:]]).update(failures=1)
+    break_stacks(story)
+    queued = delivery.channels_to_queue()
+    assert len(queued) == 4 and dead[0].pk in queued

@@ -100,8 +100,6 @@ def test_a_worker_killed_in_mid_send_loses_nothing(installation, github, receive
     worker.stop(signal.SIGKILL)
     receiver.gate.set()
 
-    # Stands in for waiting out the dead worker's claim.
-    installation.run("shell", "-c", "Channel.objects.update(free_at='2020-01-01T00:00Z')")
     for _ in range(2):
         installation.start("worker")
     wait_for(lambda: len(receiver.posts) >= 2, "the repeat")

@@ -3,33 +3,34 @@
 from django.conf import settings
 from django.contrib import auth, messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
-from stackviz.accounts import access, credentials
+from stackviz.accounts import access, credentials, sign_in
 from stackviz.accounts.access import Request
 from stackviz.accounts.models import Person, new_session_salt
 
 
 def _own_path(wanted: str) -> str:
     safe = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
-    return wanted if safe and len(wanted) < 1000 else "/"
+    return wanted if safe and len(wanted) < 1000 else reverse("board")
 
 
 @access.public
 @require_safe
 @never_cache
-def sign_in(request: Request) -> HttpResponse:
+def sign_in_page(request: Request) -> HttpResponse:
     secret = request.GET.get("token") if request.method == "GET" and not settings.HOSTED else None
     destination = _own_path(request.GET.get("next", ""))
     if secret and credentials.spend_link(secret):
         auth.login(request, Person.local())
-    elif not request.viewer.signed_in:
-        problem = secret and "That link has been used, or has expired."
-        context = {"hosted": settings.HOSTED, "next": destination, "problem": problem}
-        return render(request, "accounts/sign_in.html", context, status=403 if secret else 200)
+    elif secret and not request.viewer.signed_in:
+        return sign_in.page(request, destination, "That link has been used, or has expired.", 403)
+    elif not request.viewer.signed_in or "again" in request.GET:
+        return sign_in.page(request, destination)
     return redirect(destination)
 
 

@@ -1,6 +1,5 @@
 """Personal tokens for the API."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,10 +8,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from stackviz.accounts import access, credentials
 from stackviz.accounts.access import Request
+from stackviz.accounts.forms import TokenForm
 
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=80)
+_NEW_SECRET = "new_token"  # a session key, for the page after the redirect
 
 
 @access.member
@@ -20,8 +18,16 @@ class TokenForm(forms.Form):
 @never_cache
 def tokens(request: Request) -> HttpResponse:
     form = TokenForm(request.POST if request.method == "POST" else None)
-    secret = form.is_valid() and credentials.new_token(request.person, form.cleaned_data["name"])
-    context = {"form": form, "secret": secret, "tokens": request.person.tokens.order_by("-pk")}
+    if form.is_valid():
+        # Django masks the CSRF token anew for each page, so it tells one drawn form from another.
+        name, form_key = form.cleaned_data["name"], request.POST.get("csrfmiddlewaretoken", "")
+        request.session[_NEW_SECRET] = credentials.new_token(request.person, name, form_key)
+        return redirect("tokens")
+    context = {
+        "form": form,
+        "secret": request.session.pop(_NEW_SECRET, None),
+        "tokens": request.person.tokens.order_by("-pk"),
+    }
     return render(request, "accounts/tokens.html", context, status=400 if form.errors else 200)
 
 

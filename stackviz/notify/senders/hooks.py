@@ -30,6 +30,7 @@ def webhook(channel: Channel, message: Message) -> None:
             "text": f"{defuse(notice.subject)}\n{chat_body(notice)}\n{notice.url}",
             "url": notice.url,
             "pull": notice.pull,
+            "actions": [msgspec.structs.asdict(action) for action in notice.actions],
             "stack": msgspec.Raw(message.stack_json or "null"),
         }
     )

@@ -6,6 +6,7 @@ from email.utils import parseaddr
 from django.conf import settings
 from django.core.mail import EmailMultiAlternatives
 from django.template.loader import render_to_string
+from django.urls import reverse
 
 from stackviz.accounts import address
 from stackviz.notify.models import Channel, Message
@@ -22,7 +23,7 @@ def send(channel: Channel, message: Message) -> None:
     if not settings.EMAIL_CONFIGURED:
         raise MailServerError("This server cannot send e-mail. Set STACKVIZ_EMAIL_URL.")
     notice = message.notice
-    unsubscribe = f"{address.site()}/-/unsubscribe?token={channel.secret}"
+    unsubscribe = address.site() + reverse("unsubscribe", query={"token": channel.secret})
     context = {"notice": notice, "unsubscribe": unsubscribe}
     domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
     mail = EmailMultiAlternatives(

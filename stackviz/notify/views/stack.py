@@ -7,9 +7,11 @@ from django.views.decorators.http import require_POST
 from stackviz.accounts import access
 from stackviz.accounts.access import Request
 from stackviz.accounts.redirects import back
-from stackviz.notify import channels, mutes, wording
+from stackviz.notify import audience, channels, mutes
 from stackviz.notify.forms import MUTE_LENGTHS, MuteForm
-from stackviz.notify.models import Subscription
+from stackviz.notify.models import Subscription, every_event
+from stackviz.notify.wording.parts import clean
+from stackviz.stacks import repositories
 from stackviz.stacks.models import Stack
 
 
@@ -28,14 +30,30 @@ def change(request: Request, owner: str, repo: str, id: int) -> HttpResponse:
             _mute(request, stack)
         case "unmute":
             mutes.unmute(request.person, stack)
-    return back(request, f"/{request.repository.name}/stack/{stack.pk}")
+    return back(request, stack.get_absolute_url())
 
 
 def _watch(request: Request, stack: Stack) -> None:
+    """Watching always leads somewhere: to the inbox, if no other channel would hear of it."""
     mutes.watch(request.person, stack)
-    inbox, watched = channels.inbox_of(request.person), Subscription.Scope.WATCHED
-    if not Subscription.objects.filter(channel__owner=request.person, scope=watched).exists():
-        channels.subscribe(inbox, scope=watched)
+    subscriptions = Subscription.objects.select_related("channel__owner").filter(
+        channel__owner=request.person,
+        channel__enabled=True,
+        scope=Subscription.Scope.WATCHED,
+        repository_key__in=["", *repositories.own_names(stack.repository)],
+    )
+    if not any(
+        set(each.events) - {"digest", "your_turn"}
+        and audience.may_address(each.channel, stack.repository)
+        for each in subscriptions
+    ):
+        inbox = channels.inbox_of(request.person)
+        subscription = channels.subscribe(inbox, scope=Subscription.Scope.WATCHED)
+        channels.set_events(subscription, {*subscription.events, *every_event()})
+        messages.info(request, f"No channel heard of the stacks that you watch. {inbox} now does.")
+    if not (stack.repository.followed or stack.repository.demo):
+        warning = f"{stack.repository} is not synced from GitHub, so there will be no news of it."
+        messages.warning(request, warning)
 
 
 def _mute(request: Request, stack: Stack) -> None:
@@ -47,6 +65,6 @@ def _mute(request: Request, stack: Stack) -> None:
         request.person,
         stack,
         by=request.viewer.login_in(request.repository),
-        note=wording.clean(form.cleaned_data["note"]),
+        note=clean(form.cleaned_data["note"]),
         length=MUTE_LENGTHS[form.cleaned_data["length"]],
     )

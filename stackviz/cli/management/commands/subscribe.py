@@ -9,13 +9,14 @@ from stackviz.accounts.models import Person
 from stackviz.cli.base import ProductCommand
 from stackviz.errors import UserError
 from stackviz.notify import channels, delivery
+from stackviz.notify.forms import ChannelForm
 from stackviz.notify.models import Channel
 from stackviz.notify.notice import EVENTS
 from stackviz.stacks import repositories
 
 
 class Command(ProductCommand):
-    help = "Add a notification channel. With no filter it gets every event of every repository."
+    help = "Add a notification channel. With no filter it hears of every stack in every repository."
 
     def add_arguments(self, parser: CommandParser) -> None:
         what = parser.add_mutually_exclusive_group(required=True)
@@ -27,11 +28,18 @@ class Command(ProductCommand):
         )
         what.add_argument("--list", action="store_true", help="show the channels")
         what.add_argument("--remove", type=int, metavar="ID", help="remove a listed channel")
+        parser.add_argument("--name", default="", help="what to call the channel")
         parser.add_argument("--repo", help="only this repository")
         parser.add_argument("--author", metavar="LOGIN", help="only stacks with a PR by this login")
         parser.add_argument("--team", help="only this team's stacks; see `stackviz team`")
         parser.add_argument(
             "--event", action="append", choices=EVENTS, help="only this event; may be repeated"
+        )
+        parser.add_argument(
+            "--digest-at",
+            nargs=2,
+            metavar=("HH:MM", "ZONE"),
+            help="when to send the event `digest`; the default is 09:00 UTC",
         )
         parser.add_argument("--test", action="store_true", help="send a test message now")
 
@@ -57,13 +65,15 @@ class Command(ProductCommand):
         if "" in (options["repo"], options["author"], options["team"]):
             raise UserError("A filter is empty. Give it a value, or leave it out.")
         with transaction.atomic():
-            channel, new = channels.add(owner, address)
+            channel, new = channels.add(owner, address, options["name"])
+            if options["digest_at"]:
+                _set_digest_time(channel, *options["digest_at"])
             subscription = channels.subscribe(
                 channel,
                 repo=options["repo"] or "",
                 author=options["author"] or "",
                 team=teams.require(options["team"]) if options["team"] else None,
-                events=options["event"] or EVENTS,
+                events=options["event"],
             )
         self._describe(channel)
         if new and channel.kind == Channel.Kind.WEBHOOK:
@@ -78,3 +88,10 @@ class Command(ProductCommand):
         wants = [f"{each}: {', '.join(each.events)}" for each in channel.subscriptions.all()]
         for line in wants or ["Gets nothing: it has no subscription."]:
             self.stdout.write(f"   {line}")
+
+
+def _set_digest_time(channel: Channel, time: str, zone: str) -> None:
+    values = {"name": channel.name, "digest_time": time, "time_zone": zone}
+    if not (form := ChannelForm(values, instance=channel)).is_valid():
+        raise UserError("Write the digest's time and zone like `--digest-at 09:00 Europe/Berlin`.")
+    form.save()

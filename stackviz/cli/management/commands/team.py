@@ -36,11 +36,13 @@ class Command(ProductCommand):
                 self.stderr.write("No teams yet. Make one with `stackviz team NAME LOGIN...`.", str)
 
     def _save(self, name: str, logins: list[str], github: str) -> Team:
-        team = teams.save(teams.find(name) or Team(), name, logins, github)
+        team = teams.save(teams.named(name) or Team(), name, logins, github)
         if github:
             rosters.refresh(team)
         if team.sync_error:
-            raise UserError(f"The team is saved, without members so far. {team.sync_error}")
+            raise UserError(
+                f"The team is saved, but GitHub did not list its members. {team.sync_error}"
+            )
         return team
 
     def _describe(self, team: Team) -> None:
