@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 
+_UNITS = [(31_536_000, "y"), (2_592_000, "mo"), (86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
+
 
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    size, unit = next((step for step in _UNITS if seconds >= step[0]), _UNITS[-1])
+    return f"{int(max(seconds, 0) // size)} {unit}"
 
 
 def listing(items: Sequence[str], most: int = 3) -> str:

@@ -4,9 +4,9 @@ Every key is always present, and a value that is not known is null.
 """
 
 from datetime import datetime
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
-from django.db.models import QuerySet
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -17,10 +17,39 @@ from stackviz.rules.answers import (
     OrderSource,
     SinceReview,
     State,
+    Tone,
     Verdict,
     Wait,
 )
-from stackviz.stacks import models
+
+if TYPE_CHECKING:  # commands that ask a server use these types without a database
+    from stackviz.stacks import models
+
+MAX_PAGE = 10_000
+
+Item = TypeVar("Item")
+
+
+class Page(Struct, Generic[Item]):
+    """`count` is the number of matches, on this page or not."""
+
+    items: list[Item]
+    count: int
+
+
+class Error(Struct):
+    detail: str
+
+
+class Action(Struct):
+    """A next step, with the command or link that takes it."""
+
+    kind: ActionKind
+    pull: int
+    actor: str | None
+    text: str
+    command: str | None
+    url: str | None
 
 
 class Failure(Struct):
@@ -54,6 +83,9 @@ class Cause(Struct):
     blame: Blame
     evidence: list[str]
     log: list[str]
+    telling: int | None
+    log_url: str | None
+    action: Action | None
 
 
 class CI(Struct):
@@ -86,17 +118,6 @@ class Blocker(Struct):
     since: datetime | None
 
 
-class Action(Struct):
-    """A next step, with the command or link that takes it."""
-
-    kind: ActionKind
-    pull: int
-    actor: str | None
-    text: str
-    command: str | None
-    url: str | None
-
-
 class Turn(Struct):
     """Why a reviewer must act or, for the reason "reviewed", why the author must answer them."""
 
@@ -112,6 +133,7 @@ class Reviewer(Struct):
     since_review: SinceReview
     turn: Turn | None
     reviewed_at: datetime | None
+    reviewed_sha: str | None
     changed_files: list[str]
     diff_url: str | None
     diff_command: str | None
@@ -168,6 +190,9 @@ class Member(Struct):
     approved: bool
     reland_of: int | None
     note: str
+    tone: Tone
+    under: int | None
+    lane: int
 
 
 class Stack(Struct):
@@ -205,6 +230,8 @@ class Pull(Struct):
     author: str | None
     state: State
     draft: bool
+    branch: str | None
+    head_sha: str | None
     parent: int | None
     stack: int | None
     listed: list[int]
@@ -242,13 +269,13 @@ class Repository(Struct):
     sync_error: str | None
 
 
-def repository(row: models.Repository) -> Repository:
+def repository(row: "models.Repository") -> Repository:
     return Repository(
         row.name, row.followed, row.demo, row.restricted, row.synced_at, row.sync_error or None
     )
 
 
-def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
+def stack(row: "models.Stack", repo: str, site: str = "") -> Stack:
     """`site` is the app's address, without a final slash. With none, `url` is a path."""
     fields = asdict(row.answer) | {
         "id": row.pk,
@@ -262,18 +289,14 @@ def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
     return msgspec.convert(fields, Stack, from_attributes=True)
 
 
-def pulls(row: models.Repository) -> QuerySet[models.PullRequest]:
-    """The PRs that have an answer, with only the columns that `pull` reads."""
-    answered = models.PullRequest.objects.filter(repository=row).exclude(answer_json="")
-    return answered.only("number", "stack", "answer_json")
-
-
-def pull(row: models.PullRequest, repo: str, site: str = "") -> Pull:
+def pull(row: "models.PullRequest", repo: str, site: str = "") -> Pull:
     ci = row.answer.ci
     fields = asdict(row.answer) | {
         "repo": repo,
         "url": f"{site}/{repo}/pull/{row.number}",
         "stack": row.stack_id,
+        "branch": row.head_ref or None,
+        "head_sha": row.head_sha or None,
         "ci": asdict(ci) | {"incidents": [incident.title for incident in ci.incidents]},
     }
     return msgspec.convert(fields, Pull, from_attributes=True)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from stackviz.cli.terminal.output import Line
 from stackviz.cli.terminal.reviews import review_lines
 from stackviz.rules.answers import CI, Cause, Event, PullAnswer
-from stackviz.web.reports.text import describe, numbers, without_checks
+from stackviz.rules.history.wording import describe, numbers, without_checks
 
 
 def pull_lines(pull: PullAnswer) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 """The read-only JSON API. The access middleware has checked the viewer and the repository."""
 
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -10,24 +10,9 @@ from ninja.errors import HttpError, ValidationError
 from stackviz import __version__
 from stackviz.accounts.access import Request
 from stackviz.errors import UserError
-from stackviz.stacks import public, search
-from stackviz.stacks.models import Stack
+from stackviz.stacks import public, queries, search
+from stackviz.stacks.public import Error, Page
 from stackviz.web.board.scope import scope_of
-
-MAX_LIMIT = 10_000
-
-Item = TypeVar("Item")
-
-
-class Page(msgspec.Struct, Generic[Item]):
-    """`count` is the number of matches, on this page or not."""
-
-    items: list[Item]
-    count: int
-
-
-class Error(msgspec.Struct):
-    detail: str
 
 
 class API(NinjaAPI):
@@ -93,16 +78,14 @@ def list_stacks(
     request: Request,
     owner: str,
     repo: str,
-    limit: QueryEx[int, P(ge=0, le=MAX_LIMIT)] = 100,
+    limit: QueryEx[int, P(ge=0, le=public.MAX_PAGE)] = 100,
     offset: QueryEx[int, P(ge=0, le=10**9)] = 0,
     q: QueryEx[str, P(description="A filter, as on the board")] = "",
     finished: QueryEx[bool, P(alias="all", description="Landed and closed stacks too")] = False,
 ) -> HttpResponse:
     """A repository's open stacks, the most recently active first."""
-    found = search.stacks([request.repository], _query(request, "is:all " * finished + q))
-    rows = found.only("answer_json")[offset : offset + limit]
-    name, site = request.repository.name, _site(request)
-    return _json(Page([public.stack(row, name, site) for row in rows], found.count()))
+    query = _query(request, "is:all " * finished + q)
+    return _json(queries.stacks(request.repository, query, _site(request), limit, offset))
 
 
 @api.get(
@@ -112,10 +95,9 @@ def list_stacks(
 )
 def get_stack(request: Request, owner: str, repo: str, stack_id: int) -> HttpResponse:
     """One stack. The id of a stack that joined another gives that other."""
-    row = Stack.by_any_id(stack_id, [request.repository])
-    if not row:
+    if not (found := queries.stack(request.repository, stack_id, _site(request))):
         raise HttpError(404, f"{request.repository} has no stack {stack_id}.")
-    return _json(public.stack(row, request.repository.name, _site(request)))
+    return _json(found)
 
 
 @api.get(
@@ -125,10 +107,9 @@ def get_stack(request: Request, owner: str, repo: str, stack_id: int) -> HttpRes
 )
 def get_pull(request: Request, owner: str, repo: str, number: int) -> HttpResponse:
     """One PR, with its blockers, CI failures and history."""
-    row = public.pulls(request.repository).filter(number=number).first()
-    if not row:
+    if not (found := queries.pulls(request.repository, _site(request), numbers=[number])):
         raise HttpError(404, f"#{number} of {request.repository} is not stored here.")
-    return _json(public.pull(row, request.repository.name, _site(request)))
+    return _json(found[0])
 
 
 def _query(request: Request, text: str) -> search.Query:

@@ -11,9 +11,9 @@ from django.db.models import Count
 from django.utils.safestring import SafeString
 
 from stackviz.rules.answers import Cause, Event, Failure, Member, PullAnswer
+from stackviz.rules.history.wording import without_checks
 from stackviz.stacks.models import CauseHit, PullRequest, Repository, Stack
 from stackviz.web.board.grid import Grid, draw_grid
-from stackviz.web.reports.text import without_checks
 from stackviz.web.templatetags.ui import icon
 
 CATEGORIES = {

@@ -8,9 +8,10 @@ from django.utils import timezone
 
 from stackviz.formats.text import printable
 from stackviz.rules.answers import StackAnswer
+from stackviz.rules.words import duration
 from stackviz.stacks.models import Stack
 from stackviz.web.board.listing import LABELS
-from stackviz.web.templatetags.ui import LOOKS, duration
+from stackviz.web.templatetags.ui import LOOKS
 
 # Square brackets are common in titles, and harmless unless a link's target follows them.
 _MARKUP = re.compile(r"[\\`*<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=[\w#]+;)|(?<=\])[(\[]")

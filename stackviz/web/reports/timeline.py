@@ -13,10 +13,10 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from stackviz.rules.answers import Event, Member, PullAnswer, Push, StackAnswer
+from stackviz.rules.history.wording import describe
 from stackviz.rules.words import listing
 from stackviz.web.board.pane import EVENTS
 from stackviz.web.reports.charts import percent
-from stackviz.web.reports.text import describe
 from stackviz.web.templatetags.ui import LOOKS
 
 _LANE = 32  # static/css/reports.css gives the labels the same height

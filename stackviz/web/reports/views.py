@@ -18,7 +18,7 @@ from django.views.decorators.http import require_safe
 from stackviz.accounts.access import Request, reader
 from stackviz.errors import UserError
 from stackviz.rules.answers import PullAnswer
-from stackviz.stacks import public, search
+from stackviz.stacks import queries, search
 from stackviz.stacks.models import Repository, Stack
 from stackviz.web.board.scope import Scope, address, scope_of, whole_number
 from stackviz.web.board.stack import find_stack, stack_context
@@ -224,7 +224,8 @@ def _pager(request: Request, following: int | None) -> dict[str, Any]:
 def _pulls(stack: Stack) -> dict[int, PullAnswer]:
     numbers = [member.number for member in stack.answer.pulls]
     return {
-        row.number: row.answer for row in public.pulls(stack.repository).filter(number__in=numbers)
+        row.number: row.answer
+        for row in queries.answered_pulls(stack.repository).filter(number__in=numbers)
     }
 
 

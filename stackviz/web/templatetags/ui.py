@@ -11,9 +11,11 @@ from django.utils import timezone
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from stackviz.rules.words import duration
 from stackviz.stacks.models import Repository
 
 register = template.Library()
+register.filter(duration)
 
 # A glyph and a word for each tone of a PR, verdict of a stack and state of CI.
 LOOKS = {
@@ -34,7 +36,6 @@ LOOKS = {
 }
 
 # static/js/widgets.js keeps these texts current, with the same steps.
-_UNITS = [(31_536_000, "y"), (2_592_000, "mo"), (86_400, "d"), (3600, "h"), (60, "min"), (1, "s")]
 
 
 def _inline(stem: str, **values: object) -> SafeString:
@@ -59,12 +60,6 @@ def glyph(tone: str) -> SafeString:
 def badge(tone: str) -> SafeString:
     name, word = LOOKS[tone]
     return _inline("badge", tone=tone, name=name, word=word)
-
-
-@register.filter
-def duration(seconds: float) -> str:
-    size, unit = next((step for step in _UNITS if seconds >= step[0]), _UNITS[-1])
-    return f"{int(max(seconds, 0) // size)} {unit}"
 
 
 @register.filter

@@ -8,7 +8,7 @@ from stackviz.cli.due import catch_up
 from stackviz.cli.terminal.output import write_json, write_lines
 from stackviz.cli.terminal.pulls import pull_lines
 from stackviz.errors import UserError
-from stackviz.stacks import public, repositories
+from stackviz.stacks import public, queries, repositories
 from stackviz.stacks.models import PullRequest, Repository
 
 
@@ -36,7 +36,7 @@ class Command(ProductCommand):
 
 
 def _stored(repository: Repository, number: int) -> PullRequest:
-    if pull := public.pulls(repository).filter(number=number).first():
+    if pull := queries.answered_pulls(repository).filter(number=number).first():
         return pull
     raise UserError(
         f"#{number} of {repository} is not stored here. Check the number, or get the PR with "

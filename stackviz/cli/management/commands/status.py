@@ -11,9 +11,9 @@ from stackviz.cli.base import ProductCommand
 from stackviz.cli.due import catch_up
 from stackviz.cli.terminal.output import Line, write_json, write_lines
 from stackviz.cli.terminal.stacks import stack_lines
+from stackviz.rules.words import duration
 from stackviz.stacks import public, repositories, search
 from stackviz.stacks.models import Repository, Stack
-from stackviz.web.templatetags.ui import duration
 
 
 class Command(ProductCommand):

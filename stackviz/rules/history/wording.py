@@ -1,4 +1,4 @@
-"""Wording shared by drawings, Markdown and the terminal."""
+"""The words for events, which pages, drawings and the terminal share."""
 
 from stackviz.formats.bots.failures import without_names
 from stackviz.rules.answers import Event
