@@ -105,8 +105,8 @@ def _carriers(pulls: Mapping[int, PullFacts], default_branch: str) -> dict[int, 
         trusted = not facts.pull.from_fork and not facts.ghstack
         if carried and carried in pulls and trusted and pulls[carried].pull.state != "OPEN":
             carriers[carried] = number
-        if facts.references.landed_in in pulls:
-            carriers[number] = facts.references.landed_in
+        if (carrier := facts.references.landed_in) and carrier in pulls:
+            carriers[number] = carrier
         carriers.update(dict.fromkeys(_merged_along(facts, pulls), number))
     return carriers
 

@@ -7,7 +7,11 @@ from stackviz.rules.tree import Node
 
 def blocker(node: Node, kind: BlockerKind, text: str, action: Action, **fields: Any) -> Blocker:
     """Unless `fields` say otherwise, it has needed its action's actor since the last push."""
-    defaults = {"needs_action": True, "actor": action.actor, "since": node.changed_at}
+    defaults: dict[str, Any] = {
+        "needs_action": True,
+        "actor": action.actor,
+        "since": node.changed_at,
+    }
     found = Blocker(
         kind=kind,
         pull=node.number,
