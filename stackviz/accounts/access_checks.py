@@ -85,7 +85,12 @@ def recheck(person: Person) -> None:
     """While GitHub gives no answer, the last one stands until it is too old."""
     # Conditional on the tokens, so that a slow check cannot undo a newer sign-in.
     row = Person.objects.filter(pk=person.pk, sealed_tokens=person.sealed_tokens)
-    ended = {"sealed_tokens": "", "readable": [], "verified_until": None, "check_at": None}
+    ended: dict[str, object] = {
+        "sealed_tokens": "",
+        "readable": [],
+        "verified_until": None,
+        "check_at": None,
+    }
     try:
         refresh(person)
     except Revoked:

@@ -19,7 +19,7 @@ def sweep() -> None:
     due = Person.objects.filter(check_at__lte=timezone.now()).order_by("check_at")
     ids = {f"person:{pk}": pk for pk in due.values_list("pk", flat=True)[:_PEOPLE_AT_ONCE]}
     for name in ids.keys() - leases.held(ids):
-        check_access.apply_async([ids[name]], expires=30)
+        check_access.apply_async((ids[name],), expires=30)
 
 
 @shared_task

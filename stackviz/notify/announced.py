@@ -20,7 +20,7 @@ class BlockReason(Record, kw_only=True):
     origin_open: bool = False  # a lower PR may yet turn out to have caused it
 
 
-class AnnouncedTurn(Record, kw_only=True, frozen=True):
+class AnnouncedTurn(Record, kw_only=True):
     is_authors: bool  # or else the reviewer's
     after_review: datetime | None = None  # the time of the reviewer's review before it
 

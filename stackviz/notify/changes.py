@@ -98,7 +98,7 @@ def compare(
 def until_sent(announced: dict[int, Announced], news: News) -> dict[int, Announced]:
     """What counts as announced while `news` waits. A turn that has ended is forgotten at once."""
     return {
-        number: replace(old, turns=dict(old.turns.items() & new.turns.items()))
+        number: replace(old, turns={n: t for n, t in old.turns.items() if new.turns.get(n) == t})
         for number, new in news.announced.items()
         if (old := announced.get(number))
     }

@@ -159,7 +159,7 @@ def _end_holds(repository: Repository, until: datetime) -> None:
     unchanged = [
         StackChange(
             stack=row.stack,
-            before=row.stack.answer,
+            former_pulls=[member.number for member in row.stack.answer.pulls],
             after=row.stack.answer,
             pulls={pull.number: pull.answer for pull in row.stack.pulls.all()},
             absorbed=[],

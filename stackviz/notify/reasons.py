@@ -193,13 +193,11 @@ def _action(blocker: Blocker, cause: Cause | None) -> Action:
 
 
 def _asks_more(reason: BlockReason, old: BlockReason) -> bool:
-    """Whether the same failure now has a known origin, or needs another person or another step."""
-    if reason.origin_open:
+    """Whether the same failure now needs another person, or another step."""
+    if reason.origin_open or not old.action:
         return False
-    if old.origin_open:
-        return True
-    comparable = old.action and not (old.vague or reason.vague)
-    return bool(comparable) and (old.actor, old.action) != (reason.actor, reason.action)
+    comparable = old.origin_open or not (old.vague or reason.vague)
+    return comparable and (old.actor, old.action) != (reason.actor, reason.action)
 
 
 def _same(one: BlockReason, other: BlockReason) -> bool:

@@ -9,7 +9,7 @@ def sweep() -> None:
     """Turn due news into messages, and queue a task for each channel that has some."""
     news.settle_unless_syncing(mid_pass())
     for channel_id in delivery.channels_to_queue():
-        send.apply_async([channel_id], expires=30)
+        send.apply_async((channel_id,), expires=30)
     mutes.end_snoozes()
     delivery.prune()
 

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def keep_what_is_known(apps, schema_editor):
+def keep_what_is_known(apps: Any, schema_editor: Any) -> None:
     for person in apps.get_model("accounts", "Person").objects.using(schema_editor.connection.alias):
         person.organisations = [person.organisation] if person.organisation else []
         person.has_repo_scope = bool(person.readable)

@@ -80,12 +80,8 @@ def _blocked(new: NewReason) -> _Problem:
     text = f"fails CI: {cause.text}" if cause and named else blocker.text
     problem = _Problem(blocker.pull, sentence(f"#{blocker.pull} {text}"), [new.action])
     if cause and cause.origin_waits_for:
-        lower = words.pulls(cause.origin_waits_for)
-        problem.explanation = [
-            f"The origin is still open: CI has not finished on {lower.rstrip(',')}."
-        ]
-        step = f"Wait for CI on {lower.rstrip(',')}"
-        problem.actions = [Action(kind="wait", pull=cause.origin_waits_for[0], text=step)]
+        lower = words.listing([f"#{number}" for number in cause.origin_waits_for])
+        problem.explanation = [f"The origin is still open: that job has no result yet on {lower}."]
     elif cause:
         problem.explanation = _blame(cause)
     if new.corrects:
