@@ -219,7 +219,7 @@ class RepositoryFacts:
     default_branch: str = ""
     landing_override: LandingMethod | None = None
     habits: LandingHabits = field(default_factory=LandingHabits)
-    branch_rules: dict[str, BranchRules] = field(default_factory=dict)  # of the branches read
+    branch_rules: BranchRules | None = None  # of the default branch
     merge_bot: bool | None = None  # what the bots' configuration file says
     merge_rules: list[MergeRule] | None = None
     teams: dict[str, list[str]] = field(default_factory=dict)

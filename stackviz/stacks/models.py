@@ -29,8 +29,12 @@ class Repository(models.Model):
     private = models.BooleanField(default=True)
     private_imports = models.BooleanField(default=False)  # files imported without --public
     default_branch = models.CharField(max_length=255, default="")
-    merge_bot = models.BooleanField(null=True)  # null: judge by the PRs' own comments
+    merge_bot = models.BooleanField(null=True)  # what the bots' configuration file says
     merge_rules = models.TextField(default="")  # .github/merge_rules.yaml
+    landing_override = models.CharField(max_length=20, default="")  # an administrator's choice
+    habits_json = models.TextField(default="{}")  # what its latest lands show
+    rulesets_json = models.TextField(default="")  # of the default branch; empty: not known
+    protection_json = models.TextField(default="")  # the same, for classic protection
     approver_teams = models.JSONField(default=dict)  # "org/team" to logins, where readable
     incidents_json = models.TextField(default="")  # empty: not known, so Dr. CI's lists are used
     version = models.BigIntegerField(default=0)  # moves whenever any of its stacks changes

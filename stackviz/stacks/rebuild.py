@@ -4,17 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from msgspec.json import decode
 
-from stackviz.formats.merge_rules import parse_merge_rules
 from stackviz.rules.answers import Event
-from stackviz.rules.facts import Observations, RepositoryFacts
+from stackviz.rules.facts import Observations
 from stackviz.rules.judge import Judge
 from stackviz.rules.order.grouping import StoredPlace
-from stackviz.stacks import repositories
+from stackviz.stacks import landing, repositories
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import Row, neighbourhood
 from stackviz.stacks.saving import Saver
@@ -41,7 +39,7 @@ def rebuild(
         stored = {n: _stored_place(row, observations[n]) for n, row in rows.items() if row.stack_id}
         pulls = {number: row.facts for number, row in rows.items() if row.facts_json}
         judge = Judge(
-            _facts(locked),
+            landing.repository_facts(locked),
             pulls,
             _commits(locked, rows),
             observations,
@@ -51,25 +49,14 @@ def rebuild(
         )
         Saver(locked, rows, now).save(judge.stacks(), observations, quiet)
         repository.version = locked.version
+        any_landed = any(judge.states.get(number, "landed") == "landed" for number in touched)
+        if any_landed and landing.learn_habits(locked):
+            rebuild_due(quiet=True, repository=repository)  # the repository did not change
 
 
 def _stored_place(row: Row, observed: Observations) -> StoredPlace:
     stays = observed.seen_open or row.archived
     return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, stays)
-
-
-def _facts(repository: Repository) -> RepositoryFacts:
-    # The demo's commands must not reach a real repository that happens to have its name.
-    site = "https://github.example" if repository.demo else settings.GITHUB_WEB_URL
-    return RepositoryFacts(
-        name=repository.name,
-        url=f"{site}/{repository.name}",
-        default_branch=repository.default_branch,
-        merge_bot=repository.merge_bot,
-        merge_rules=parse_merge_rules(repository.merge_rules) if repository.merge_rules else None,
-        teams=repository.approver_teams,
-        incidents=repository.incidents,
-    )
 
 
 def _commits(repository: Repository, numbers: Iterable[int]) -> dict[int, list[Event]]:

@@ -19,7 +19,16 @@ _NAME = re.compile(
 )
 
 # A change to one of these can change every open stack's verdict.
-_VERDICT_FIELDS = {"default_branch", "merge_bot", "merge_rules", "approver_teams", "incidents_json"}
+_VERDICT_FIELDS = {
+    "landing_override",
+    "rulesets_json",
+    "protection_json",
+    "default_branch",
+    "merge_bot",
+    "merge_rules",
+    "approver_teams",
+    "incidents_json",
+}
 
 
 class OtherRules(UserError):
@@ -96,5 +105,9 @@ def update(repository: Repository, **fields: Any) -> bool:
         fields["version"] = F("version") + 1
     Repository.objects.filter(pk=repository.pk).update(**fields)
     if changed & _VERDICT_FIELDS:
-        Stack.objects.filter(repository=repository, open=True).update(look_again_at=timezone.now())
+        judge_again(repository)
     return True
+
+
+def judge_again(repository: Repository) -> None:
+    Stack.objects.filter(repository=repository, open=True).update(look_again_at=timezone.now())

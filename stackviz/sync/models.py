@@ -31,6 +31,7 @@ class RepositorySync(models.Model):
     watermark = models.DateTimeField(null=True)  # the newest change that a poll has seen
     began_at = models.DateTimeField(null=True)  # the first poll's watermark
     trunk_tip = models.CharField(max_length=64, default="")
+    reads_merge_states = models.BooleanField(default=False)  # follows the way of landing
     last_issue_change = models.CharField(max_length=40, default="")
 
     scan_at = models.DateTimeField(null=True)  # null: at once

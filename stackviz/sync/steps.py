@@ -14,7 +14,7 @@ from stackviz.sync.changes import polling, scanning, summaries
 from stackviz.sync.ci import evidence, wanted
 from stackviz.sync.history import closed, old_lands, trunk
 from stackviz.sync.models import Priority, ServerToken
-from stackviz.sync.pulls import details
+from stackviz.sync.pulls import details, merge_states
 from stackviz.sync.repository import aliases, facts, refused, teams
 from stackviz.sync.repository.naming import Duplicate
 from stackviz.sync.reviews import files, patches, threads
@@ -34,6 +34,7 @@ def _finish_loading(session: Session) -> bool:
 # The most urgent first. Each does a little work, and says whether it had any.
 STEPS: list[Callable[[Session], bool]] = [
     facts.read,
+    merge_states.follow_policy,
     partial(details.fetch_due, lowest=Priority.OWN),
     partial(wanted.fetch_due, only=_URGENT),
     summaries.fetch_due,
@@ -47,6 +48,8 @@ STEPS: list[Callable[[Session], bool]] = [
     partial(wanted.fetch_due, only=Q()),
     threads.read,
     teams.read_asked,
+    merge_states.read_again,
+    merge_states.watch,
     _finish_loading,
     files.read,
     trunk.backfill_commits,

@@ -177,7 +177,7 @@ class Graph:
 
     def context(self, check):
         if "context" in check:
-            return check
+            return check | {"graph": self}
         if not self.github.may_read_checks:
             return refusal("FORBIDDEN", "Resource not accessible by personal access token")
         ids = re.search(r"/actions/runs/(\d+)(?:/jobs?/(\d+))?", check.get("detailsUrl") or "")

@@ -26,7 +26,11 @@ _RUNS_NO_CODE = re.compile(
 class UnderBranchRules(LandingPolicy):
     @cached_property
     def rules(self) -> BranchRules:
-        return self.repository.branch_rules.get(self.trunk) or BranchRules()
+        return self._known_rules or BranchRules()
+
+    @property
+    def _known_rules(self) -> BranchRules | None:
+        return None if self.is_for_a_release else self.repository.branch_rules
 
     @property
     def status(self) -> str | None:
@@ -119,7 +123,10 @@ class UnderBranchRules(LandingPolicy):
         return bool(kinds - (set() if self.waits_for_running_jobs(node) else {"ci_pending"}))
 
     def refusal(self, node: Node, tree: Tree) -> Blocker | None:
-        if self.status == "BLOCKED" and not self.facts.queue_entry:
+        state = self.facts.merge_state
+        if state and (state.queue_entry or state.auto_merge):
+            return None  # GitHub is the one that waits
+        if self.status == "BLOCKED":
             return refusals.blocked_by_github(node, tree, self.rules)
         if self.status is None and not self.facts.classic and self._only_github_can_tell:
             return refusals.not_judged_by_github(node)
@@ -132,7 +139,7 @@ class UnderBranchRules(LandingPolicy):
         unnamed_checks = rules.checks and (
             not self.facts.checks or self.facts.checks.passed is None
         )
-        reviews = (rules.code_owners or rules.approvals) and pull.review_decision != "APPROVED"
+        reviews = rules.code_owners and pull.review_decision != "APPROVED"
         return any([rules.up_to_date, rules.others, unread_threads, unnamed_checks, reviews])
 
     def caveats(self, node: Node, path: list[Node]) -> Iterator[str]:
@@ -145,6 +152,6 @@ class UnderBranchRules(LandingPolicy):
             yield f"Not required, so not waited for on #{node.number}: {running} still running."
 
     def unchecked(self, node: Node, path: list[Node]) -> Iterator[str]:
-        if self.status is None and self.trunk not in self.repository.branch_rules:
+        if self.status is None and not self._known_rules:
             yield "the branch's protection rules"
         yield from super().unchecked(node, path)

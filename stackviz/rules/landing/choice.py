@@ -18,6 +18,15 @@ class Choice(NamedTuple):
     method: LandingMethod
     reason: Literal["administrator", "recent_lands", "files", "comments", "default"]
 
+    @property
+    def heeds_github(self) -> bool:
+        """Whether GitHub's rules and its word on each PR decide. The merge bot has its own."""
+        return self.method != "merge_bot"
+
+    @property
+    def needs_changed_files(self) -> bool:
+        return self.method == "merge_bot"
+
 
 def choose(repository: RepositoryFacts, stack: Iterable[PullFacts] = ()) -> Choice:
     """The surest evidence decides. Where the repository has none, the stack's comments may."""

@@ -12,6 +12,7 @@ from stackviz.stacks import repositories
 from stackviz.sync.changes import summaries
 from stackviz.sync.history import trunk
 from stackviz.sync.models import RepositorySync
+from stackviz.sync.pulls import merge_states
 from stackviz.sync.pulls.rows import differs
 from stackviz.sync.repository import facts, naming
 from stackviz.sync.requests import request_pulls
@@ -39,6 +40,7 @@ def poll(session: Session) -> None:
     if found.trunk_tip and found.trunk_tip != state.trunk_tip:
         with optional():
             trunk.catch_up(session, found.trunk_tip)
+        merge_states.trunk_moved(session)
     summaries.save(session, rows, found.summaries, now)
     request_pulls(session.repository, changed)
     # Until there is a PR, any that comes is new.

@@ -12,6 +12,7 @@ from stackviz.stacks import repositories
 from stackviz.sync import due_steps
 from stackviz.sync.ci import listing
 from stackviz.sync.models import PullSync
+from stackviz.sync.pulls.merge_states import add_merge_states
 from stackviz.sync.pulls.rows import differs, is_first_read, note_change, store_rows
 from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session
@@ -65,6 +66,7 @@ def save(
     found = listing.read_checks(session, looks, began_at)
     now = timezone.now()
     snapshots = [PullSnapshot(number=n, observed_at=now, checks=new) for n, new in found.items()]
+    add_merge_states(session, snapshots)
     with transaction.atomic():
         repositories.lock(session.repository)
         first_read = {row.number for row in rows if is_first_read(row)}

@@ -10,7 +10,7 @@ from stackviz.rules.answers import PullAnswer
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.github.files import fetch_files
 from stackviz.sources.github.runs import fetch_checks
-from stackviz.stacks import repositories
+from stackviz.stacks import landing, repositories
 from stackviz.stacks.models import PullRequest
 from stackviz.sync.session import RETRY_LATER, Session
 
@@ -25,7 +25,7 @@ def fetch_due(session: Session, only: Q) -> bool:
     numbers = list(quiet)
     answers = _open_members(session, numbers)
     approved = _approved_and_under(answers)
-    ruled = approved if session.repository.merge_rules else set()
+    ruled = approved if landing.choice(session.repository).needs_changed_files else set()
     named = _near_failures(answers) | approved
     rows = {row.number: row for row in session.rows.filter(number__in=named, open=True)}
     unlisted = {n: row.head_sha for n, row in rows.items() if not row.listed_at}

@@ -12,6 +12,7 @@ from stackviz.stacks.models import Mention
 from stackviz.sync import due_steps
 from stackviz.sync.ci import listing
 from stackviz.sync.models import Priority, PullSync
+from stackviz.sync.pulls.merge_states import add_merge_states
 from stackviz.sync.pulls.rows import is_first_read, note_change, store_rows
 from stackviz.sync.session import RETRY_LATER, Session, polls
 
@@ -57,6 +58,7 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
     for row, counts, _ in looks:
         found[row.number].snapshot.checks = read.get(row.number)
         found[row.number].whole &= row.check_counts == str(counts)
+    add_merge_states(session, snapshots)
     return found
 
 
