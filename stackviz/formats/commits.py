@@ -3,6 +3,7 @@
 import re
 
 from stackviz.formats import references
+from stackviz.formats.pull_names import PullName
 from stackviz.formats.references import carried, links, reverts
 from stackviz.formats.text import NUMBER, PULL_URL, one_line
 from stackviz.snapshot import Record
@@ -13,6 +14,7 @@ _TRAILER = re.compile(
     rf"|gh-metadata: (?P<owner>[\w.-]{{1,99}}) (?P<name>[\w.-]{{1,99}}) (?P<early>{NUMBER}) gh/)",
     re.MULTILINE,
 )
+_SOURCE_ID = re.compile(r"^ghstack-source-id: ([0-9a-f]{40}|[0-9a-f]{64})\b", re.MULTILINE)
 _BOT_REVERT = re.compile(
     rf"^Reverted {PULL_URL} on behalf of (?:https?://[\w.:-]++/(?:apps/)?|@)(?P<actor>[\w-]++)"
     r"(?:\S*+ due to (?P<reason>.*))?",
@@ -71,6 +73,25 @@ def pull_of_orig(message: str, names: set[str]) -> int | None:
     trailers = list(_TRAILER.finditer(message))
     own = [found for found in trailers if len(trailers) == 1 or not _other_name(found, names)]
     return _number(own[-1]) if own else None
+
+
+def pull_trailer(message: str) -> PullName | None:
+    """The PR that a local commit was submitted as. Earlier trailers are only quoted."""
+    trailer = _last(_TRAILER, message)
+    return PullName(_repository(trailer), _number(trailer)) if trailer else None
+
+
+def submitted_tree(message: str) -> str | None:
+    """The tree that a local commit had when ghstack last submitted it."""
+    source_id = _last(_SOURCE_ID, message)
+    return source_id[1] if source_id else None
+
+
+def looks_landed(message: str) -> bool:
+    """Whether a merge bot, an exporter or the merge button wrote this message."""
+    subject = message.partition("\n")[0]
+    by_button = _MERGE_COMMIT.match(subject) or links.split_number(subject)[1]
+    return bool(by_button or _BY_MERGE_BOT.search(message) or _FROM_PHABRICATOR.search(message))
 
 
 def parse_commit(message: str, names: set[str]) -> Commit:
@@ -161,9 +182,13 @@ def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return next(reversed(list(pattern.finditer(text))), None)
 
 
-def _other_name(link: re.Match[str], names: set[str]) -> str | None:
+def _repository(link: re.Match[str]) -> str | None:
     parts = link.groupdict()
-    name = f"{parts['owner']}/{parts['name']}" if parts.get("owner") else parts["repository"]
+    return f"{parts['owner']}/{parts['name']}" if parts.get("owner") else parts["repository"]
+
+
+def _other_name(link: re.Match[str], names: set[str]) -> str | None:
+    name = _repository(link)
     return name.lower()[:200] if name and name.lower() not in names else None
 
 

@@ -62,6 +62,10 @@ TEMPLATES = [
 DATABASES = {"default": environment.database(HOME)}
 BROKER_URL = environment.broker_url()
 
+# The reading commands ask this server, when one is named, and leave the database alone.
+TEAM_SERVER = env.str("STACKVIZ_SERVER", "")
+TEAM_SERVER_TOKEN = env.str("STACKVIZ_TOKEN", "")
+
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

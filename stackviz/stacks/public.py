@@ -4,7 +4,7 @@ Every key is always present, and a value that is not known is null.
 """
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -21,11 +21,11 @@ from stackviz.rules.answers import (
     Verdict,
     Wait,
 )
-
-if TYPE_CHECKING:  # commands that ask a server use these types without a database
-    from stackviz.stacks import models
+from stackviz.stacks import models
 
 MAX_PAGE = 10_000
+MAX_NAMED = 40  # numbers, branches or heads in one request
+TIME_HEADER = "Stackviz-Time"  # the server's clock, finer than in `Date`
 
 Item = TypeVar("Item")
 
@@ -269,13 +269,13 @@ class Repository(Struct):
     sync_error: str | None
 
 
-def repository(row: "models.Repository") -> Repository:
+def repository(row: models.Repository) -> Repository:
     return Repository(
         row.name, row.followed, row.demo, row.restricted, row.synced_at, row.sync_error or None
     )
 
 
-def stack(row: "models.Stack", repo: str, site: str = "") -> Stack:
+def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
     """`site` is the app's address, without a final slash. With none, `url` is a path."""
     fields = asdict(row.answer) | {
         "id": row.pk,
@@ -289,7 +289,7 @@ def stack(row: "models.Stack", repo: str, site: str = "") -> Stack:
     return msgspec.convert(fields, Stack, from_attributes=True)
 
 
-def pull(row: "models.PullRequest", repo: str, site: str = "") -> Pull:
+def pull(row: models.PullRequest, repo: str, site: str = "") -> Pull:
     ci = row.answer.ci
     fields = asdict(row.answer) | {
         "repo": repo,

@@ -4,20 +4,10 @@ import re
 from collections.abc import Sequence
 
 from stackviz.errors import UserError
+from stackviz.formats.pull_names import parse_pull_name
 from stackviz.stacks import search
 from stackviz.stacks.models import PullRequest, Repository
 
-_NAME = r"(?P<name>\w[\w-]*/[\w.-]+)"
-_NUMBER = r"(?P<number>[1-9]\d{0,8})"
-_PULL_FORMS = [
-    re.compile(form, re.ASCII)
-    for form in (
-        rf"#?{_NUMBER}",
-        rf"{_NAME}#{_NUMBER}",
-        rf"(?:\S*/)?{_NAME}/pull/{_NUMBER}(?:[/?#]\S*)?",  # GitHub, and stackviz itself
-        rf"\S*/pr/(?:{_NAME}/)?{_NUMBER}(?:[/?#]\S*)?",  # HUD, Graphite
-    )
-]
 _REVISION = re.compile(
     r"(?:Differential Revision: *)?(?:https?://\S*/)?(?P<id>D\d{4,})/?", re.ASCII | re.IGNORECASE
 )
@@ -29,11 +19,10 @@ def targets(text: str, repositories: Sequence[Repository]) -> list[tuple[str, in
         return []
     if revision := _REVISION.fullmatch(text):
         return _with_revision(revision["id"].upper(), repositories)
-    match = next(filter(None, (form.fullmatch(text) for form in _PULL_FORMS)), None)
-    if not match:
+    if not (named := parse_pull_name(text)):
         return []
-    number = int(match["number"])
-    if name := match.groupdict().get("name"):
+    name, number = named
+    if name:
         return [(name, number)]
     stored = PullRequest.objects.filter(repository__in=repositories, number=number)
     names = list(stored.values_list("repository__name", flat=True))

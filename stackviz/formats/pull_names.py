@@ -1,0 +1,29 @@
+"""The ways in which people name one PR: its number, `owner/name#N`, or a URL."""
+
+import re
+from typing import NamedTuple
+
+_MAX_LENGTH = 2000
+_NAME = r"(?P<name>\w[\w-]{0,99}/[\w.-]{1,100})"
+_NUMBER = r"(?P<number>[1-9]\d{0,8})"
+_FORMS = [
+    re.compile(form, re.ASCII)
+    for form in (
+        rf"#?{_NUMBER}",
+        rf"{_NAME}#{_NUMBER}",
+        rf"(?:\S*/)?{_NAME}/pull/{_NUMBER}(?:[/?#]\S*)?",  # GitHub, and stackviz itself
+        rf"\S*/pr/(?:{_NAME}/)?{_NUMBER}(?:[/?#]\S*)?",  # HUD, Graphite
+    )
+]
+
+
+class PullName(NamedTuple):
+    repository: str | None
+    number: int
+
+
+def parse_pull_name(text: str) -> PullName | None:
+    if len(text) > _MAX_LENGTH:
+        return None
+    match = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+    return PullName(match.groupdict().get("name"), int(match["number"])) if match else None
