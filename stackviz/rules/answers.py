@@ -134,6 +134,7 @@ class Event(Record, kw_only=True):
     follow_up: str | None = None  # the reverter's next comment
     others: list[int] = []  # PRs under a land, taken by a revert, or concerned by a move
     reland: bool = False
+    reverts: list[int] = []  # of a land that is no new work, and only takes these PRs off again
 
 
 class Push(Record, kw_only=True):

@@ -96,7 +96,10 @@ def _review_requests(change: StackChange) -> Iterator[Values]:
 
 
 def _landings(pull: PullRequest) -> Iterator[Values]:
+    """A PR that only reverts others shows as their revert, and not as a land of its own."""
     answer = pull.answer
+    if any(event.reverts for event in answer.events):
+        return
     for event in answer.events:
         if event.kind in ("landed", "reverted") and event.at:
             first_land = event.kind == "landed" and not event.reland

@@ -147,11 +147,12 @@ def _derive(repository: Repository, parsed: list[_Parsed]) -> set[int]:
     return {number for _, number, _ in before ^ after}
 
 
-def _lands(row: TrunkCommit, commit: Commit) -> Iterator[TrunkEffect]:
+def _lands(row: TrunkCommit, commit: Commit, reverts: Iterable[int] = ()) -> Iterator[TrunkEffect]:
     for number in commit.lands:
         event = _event("landed", row, commit)
         event.via = commit.lands[-1] if number != commit.lands[-1] else None
         event.others = commit.dependencies
+        event.reverts = sorted(reverts)
         yield _effect(row, number, event)
 
 
@@ -159,7 +160,8 @@ def _reverts(row: TrunkCommit, commit: Commit, revert: Revert) -> Iterator[Trunk
     undone = _undone(row, revert)
     # In an unquoted `Revert Fuse (#5)`, the number may be the reverted PR's rather than its own.
     commit = replace(commit, lands=[n for n in commit.lands if undone.get(n) != "landed"])
-    yield from _lands(row, commit)
+    brings_back = "reverted" in undone.values()
+    yield from _lands(row, commit, reverts=() if brings_back else undone)
     for number, kind in undone.items():
         if kind == "landed":
             event = _event("reverted", row, commit)

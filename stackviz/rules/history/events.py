@@ -21,6 +21,7 @@ MERGE_TIMEOUT = timedelta(minutes=400)
 _ONE_REVERT = timedelta(hours=6)  # all sightings of it come within this time
 _DETAILS = (
     "at", "actor", "reason", "revert_class", "url", "sha", "via", "method", "follow_up", "others",
+    "reverts",
 )  # fmt: skip
 _AROUND_A_REVERT = {
     "revert_requested", "revert_started", "revert_failed", "command_refused", "reopened",

@@ -39,6 +39,8 @@ class Histories:
                 self.relanded_as.setdefault(facts.references.reland_of, []).append(number)
             for target in pulls.keys() & facts.references.reverts:
                 self._revert_by_pull(target, facts)
+        for number, facts in pulls.items():
+            self._mark_revert_pull(number, facts.references.reverts)
         for number, history in self.of.items():
             for event in history.events:
                 if event.kind == "reverted" and event.via != number and event.via in self.of:
@@ -66,6 +68,14 @@ class Histories:
         if not (land.at and undoing.at and land.at > undoing.at):
             actor, via = reverter.pull.author, reverter.number
             self._add_sighting(target, Event(kind="reverted", at=undoing.at, actor=actor, via=via))
+
+    def _mark_revert_pull(self, number: int, targets: list[int]) -> None:
+        """Reverting a revert brings work back, so it counts as an ordinary land."""
+        known = (self._pulls[target] for target in targets if target in self._pulls)
+        if not any(target.references.reverts for target in known):
+            for event in self.of[number].events:
+                if event.kind == "landed" and not event.reverts:
+                    event.reverts = sorted(targets)
 
 
 def _merge_button(facts: PullFacts, default_branch: str) -> list[Event]:

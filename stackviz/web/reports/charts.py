@@ -1,13 +1,8 @@
 """Numbers for charts. The templates draw them as SVG, in percent, so that they fit any width."""
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 _HOUR = 3600
-BANDS = ["Under 4 hours", "4 to 24 hours", "1 to 3 days", "3 to 7 days", "Over a week"]
-_BAND_ENDS = [4 * _HOUR, 24 * _HOUR, 72 * _HOUR, 168 * _HOUR]
 
 
 class Bar(NamedTuple):
@@ -41,8 +36,3 @@ def stacked(values: dict[str, int], whole: int) -> list[Bar]:
         found.append(Bar(label, value, percent(value, whole), percent(start, whole)))
         start += value
     return found
-
-
-def by_band(seconds: Iterable[float]) -> dict[str, int]:
-    counts = Counter(bisect_right(_BAND_ENDS, each) for each in seconds)
-    return {label: counts[band] for band, label in enumerate(BANDS)}

@@ -1,61 +1,65 @@
-"""Where open stacks wait, and for how long."""
+"""The Waits page: where open stacks wait, and who owes them a review."""
 
-from collections import Counter, defaultdict
-from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.http import HttpResponse
+from django.views.decorators.http import require_safe
 
-from stackviz.stacks.models import UNDATED, Stack
+from stackviz.accounts.access import Request, reader
+from stackviz.reports.durations import BANDS
+from stackviz.reports.waits import WaitGroup, waits, without_drafts
+from stackviz.web.board.scope import scope_of
+from stackviz.web.live import versioned
 from stackviz.web.reports import charts
+from stackviz.web.reports.page import open_stacks, render_report
 
-PLACES = {
-    "review": ("Review", "for a reviewer"),
-    "ci": ("CI", "running, missing or to run again"),
-    "merge": ("Merge", "ready, running or failed"),
-    "revert": ("Revert", "to be mended and relanded"),
-    "author": ("Author", "for a fix, an answer or a rebase"),
-    "": ("Unknown", "PRs not seen yet"),
+_LABELS = {
+    "review": ("Review", "a reviewer must look, or be asked"),
+    "author": ("Author", "a fix, an answer or a rebase"),
+    "ci": ("CI", "jobs are running, missing or need a re-run"),
+    "merge": ("Merge", "can land, is landing, or failed to"),
+    "revert": ("Revert", "must be fixed and landed again"),
+    None: ("Unknown", "a PR under it has not been read"),
 }
-_LONGEST = 10
+_LONGEST_SHOWN = 10
+_REVIEWERS_SHOWN = 15
 
 
-class Place(NamedTuple):
+class WaitRow(NamedTuple):
     name: str
     meaning: str
     stacks: int
-    median: str
-    longest: str
-    bars: list[charts.Bar]
+    median: str = "–"
+    longest: str = "–"
+    bars: list[charts.Bar] = []
 
 
-def waiting(stacks: QuerySet[Stack]) -> QuerySet[Stack]:
-    """Drafts wait for nobody."""
-    return stacks.exclude(verdict="draft").order_by("since", "id")
+@reader
+@require_safe
+@versioned
+def waits_page(request: Request, **_: str) -> HttpResponse:
+    scope = scope_of(request)
+
+    def context() -> dict[str, Any]:
+        stacks = without_drafts(open_stacks(request.repository, scope))
+        figures = waits(stacks)
+        most = max(group.stacks for group in figures.groups)
+        load = figures.review_load[:_REVIEWERS_SHOWN]
+        return {
+            "rows": [_row(group, most) for group in figures.groups],
+            "bands": BANDS,
+            "reviewers": [(each, charts.percent(each.pulls, load[0].pulls)) for each in load],
+            "more_reviewers": len(figures.review_load) - len(load),
+            "blocked": list(stacks.filter(verdict="blocked")[:_LONGEST_SHOWN]),
+            "others": list(stacks.exclude(verdict="blocked")[:_LONGEST_SHOWN]),
+        }
+
+    return render_report(request, "Waits", scope, "waits", context)
 
 
-def places(stacks: QuerySet[Stack]) -> list[Place]:
-    now = timezone.now()
-    seconds, counts = defaultdict(list), Counter[str]()
-    for place, since in stacks.order_by().values_list("waits_on", "since"):
-        counts[place] += 1
-        if since != UNDATED:
-            seconds[place].append(max((now - since).total_seconds(), 0))
-    most = max(map(len, seconds.values()), default=0)
-    return [
-        Place(
-            *words,
-            stacks=counts[key],
-            median=charts.span(median(seconds[key])) if seconds[key] else "–",
-            longest=charts.span(max(seconds[key])) if seconds[key] else "–",
-            bars=charts.stacked(charts.by_band(seconds[key]), most),
-        )
-        for key, words in PLACES.items()
-        if key or counts[key]
-    ]
-
-
-def longest(stacks: QuerySet[Stack], *, blocked: bool) -> list[Stack]:
-    found = stacks.filter(verdict="blocked") if blocked else stacks.exclude(verdict="blocked")
-    return list(found[:_LONGEST])
+def _row(group: WaitGroup, most: int) -> WaitRow:
+    name, meaning = _LABELS[group.waits_on]
+    if not (waited := group.waited):
+        return WaitRow(name, meaning, group.stacks)
+    spans = charts.span(waited.median), charts.span(waited.longest)
+    return WaitRow(name, meaning, group.stacks, *spans, charts.stacked(waited.bands, most))

@@ -1,11 +1,14 @@
 import random
+import re
 from html import unescape
 
 import pytest
 from markdown_it import MarkdownIt
 
-from stackviz.web.reports.markdown import escape
+from stackviz.reports.markdown import escape
+from stackviz.stacks.models import Repository
 from tests.web.board.pages import ROOT, be, stack_id
+from tests.web.html import text as page_text
 from tests.web.reports.reading import HOSTILE
 
 RENDER = MarkdownIt("commonmark").enable("strikethrough").renderInline
@@ -51,15 +54,52 @@ def test_a_stack_lists_its_prs_top_first_with_links_to_github(client, busy, sett
     ]
 
 
-def test_a_team_status_groups_by_verdict_and_takes_scope_and_filter(client, busy):
+def test_a_standup_goes_by_person_and_takes_scope_and_filter(client, busy):
     be("bob")
 
-    def headings(query):
+    def outline(query):
         text = client.get(f"{ROOT}status.md?{query}").text
-        return [line[4:] for line in text.splitlines() if line.startswith("### ")]
+        return " ".join(map("".join, re.findall(r"^### (.*)|^- \*\*(.*?):", text, re.MULTILINE)))
 
-    assert headings("") == ["Blocked (1)", "Ready (1)", "Waiting (1)", "Drafts (1)"]
-    assert headings("scope=mine") == ["Ready (1)", "Drafts (1)"]
-    assert headings("scope=mine&q=-is:draft") == ["Ready (1)"]
+    assert outline("").startswith("ann Stuck bob Can land Draft ")
+    assert outline("scope=mine") == "bob Can land Draft"
+    assert outline("scope=mine&q=-is:draft") == "bob Can land"
     assert "No stacks." in client.get(f"{ROOT}status.md?q=nothing").text
-    assert client.get(f"{ROOT}status.md?q=is:odd").status_code == 400
+
+
+@pytest.mark.parametrize("query", ["q=is:odd", "since=soon", "since=2999-01-01", "since=%00"])
+def test_a_bad_filter_or_date_is_refused_with_its_reason(client, busy, query):
+    response = client.get(f"{ROOT}status.md?{query}")
+    assert response.status_code == 400
+    assert response.text.strip() in page_text(client.get(f"{ROOT}standup?{query}"))
+
+
+def test_every_link_of_a_standup_stands_beside_its_own_title(client, busy):
+    links = re.findall(r"\[#(\d+)\]\(.*?\) (.*?) —", client.get(f"{ROOT}status.md").text)
+    assert ("2", "Lower convolutions") in links
+    assert all(busy.pulls.get(number=number).title == title for number, title in links)
+
+
+def test_a_standup_tells_lands_and_reverts_since_a_date_and_the_age_of_its_data(client, world):
+    world.stack("mira", 300, "Old").submit(300).review(290, "rev").land(200)
+    chain = world.stack("yuki", 60, "Low", "High").submit(60).review(50, "rev").land(40)
+    chain.part(1).revert(10, "sam", "nosignal", "Broke @ci")
+    world.save()
+    Repository.objects.update(synced_at=world.ago(2))
+    low, high = (f"#{pull.number}" for pull in chain.pulls)
+
+    def lines(since):
+        text = client.get(f"{world.root}status.md?since={since}").text
+        return re.sub(r"\[(#\d+)\]\(.*?\)", r"\1", text).splitlines()
+
+    since_monday = lines("2026-06-08")
+    assert since_monday[2:8] == [
+        "Since Mon 2026-06-08 00:00 UTC: 2 PRs landed, 1 reverted. 1 stack stuck.",
+        *("", "### yuki", ""),
+        f"- **Landed:** {high} High — with {low}",
+        f"- **Reverted:** {high} High — by sam (nosignal) “Broke @\u200bci”",
+    ]
+    assert since_monday[8].startswith(f"- **Stuck:** {high} High — for 10 h: ")
+    assert since_monday[-1].startswith("_Data from 2026-06-10 10:00 UTC, 2 h old.")
+    assert "0 PRs landed, 1 reverted" in lines("")[2]
+    assert "3 PRs landed" in lines("2w")[2]

@@ -27,18 +27,18 @@ def test_each_place_has_its_stacks_and_their_waits(client, world):
 
     assert table(response) == [
         "Review 1 30 h 30 h",
+        "Author 2 4.2 d 8.3 d",
         "CI 0 – –",
         "Merge 1 5 h 5 h",
         "Revert 1 2.5 d 2.5 d",
-        "Author 2 4.2 d 8.3 d",
     ]
     bars = parse(response).select('rect[width="50.00%"]')
     assert [(bar["class"][0][-1], bar["x"].removesuffix("%")) for bar in bars] == [
         ("3", "0.00"),
-        ("2", "0.00"),
-        ("3", "0.00"),
         ("1", "0.00"),
         ("5", "50.00"),
+        ("2", "0.00"),
+        ("3", "0.00"),
     ]
 
 

@@ -1,0 +1,1 @@
+"""Figures across a repository, for the pages, the API and the daily digest."""
