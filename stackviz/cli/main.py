@@ -24,6 +24,7 @@ COMMANDS = {
         "doctor": "Check the token, database, broker, worker and mail",
     },
     "Upkeep": {
+        "landing": "Show or set how a repository's PRs land",
         "rebuild": "Derive every stack again from the stored text",
         "backup": "Write the database to one file",
         "restore": "Replace the database with a backup",

@@ -32,7 +32,7 @@ _CHECK_COUNT = re.compile(r"\b([0-9]{1,6}) (?:additional )?(?:jobs? ha|mandatory
 _EARLY_CHECKS = re.compile(r"as mandatory check\(s\) (.{1,2000}?) (?:are pending|failed for)")
 _CONFLICT = re.compile(
     r"CONFLICT \([^()\n]{1,40}\): (?:Merge conflict in (?P<file>[^\n`]{1,300}?)(?= error:| hint:"
-    r"| Auto-merging| CONFLICT|\s*+(?:$|`))|(?P<moved>\S{1,300}) (?:deleted|renamed|added) )",
+    r"| Auto-merging| CONFLICT|[ \r]*+(?:$|`))|(?P<moved>\S{1,300}) (?:deleted|renamed|added) )",
     re.MULTILINE,
 )
 _MOST_FILES = 50

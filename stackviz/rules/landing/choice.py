@@ -73,8 +73,9 @@ def _uses_the_button(policy: GhstackLand) -> bool:
     facts, habits = policy.facts, policy.repository.habits
     if facts.classic:  # the button merges it into its own base, from where a bot must take it on
         return habits.follow_ups and not policy.is_for_a_release
-    if policy.is_for_a_release or facts.queue_entry:
+    state = facts.merge_state
+    if policy.is_for_a_release or (state and (state.queue_entry or state.auto_merge)):
         return True
     if habits.ghstack:
         return habits.ghstack == "github"
-    return habits.method == "github" or policy.rules.refuses_pushes or policy.status == "BLOCKED"
+    return habits.method == "github" or policy.may_be_refused

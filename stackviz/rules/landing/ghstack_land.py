@@ -11,7 +11,19 @@ class GhstackLand(UnderBranchRules):
     lands_orig_branch = True
 
     def lands_with(self, lower: LandingPolicy) -> bool:
-        return lower.facts.ghstack
+        return isinstance(lower, GhstackLand)
+
+    @property
+    def may_be_refused(self) -> bool:
+        """Whether GitHub shows signs of protection on the branch that a direct-mode PR is for."""
+        state = self.facts.merge_state
+        signs = [
+            self.rules.refuses_pushes,
+            self.status in ("BLOCKED", "BEHIND"),
+            self.facts.pull.review_decision,
+            state and state.required_checks,
+        ]
+        return any(signs)
 
     def refusal(self, node: Node, tree: Tree) -> Blocker | None:
         """Lands that went through show that the team may push despite the protection."""

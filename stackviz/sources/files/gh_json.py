@@ -9,7 +9,7 @@ import msgspec
 
 from stackviz.errors import UserError
 from stackviz.formats.text import PULL_URL, storable_json, team_name
-from stackviz.snapshot import Comment, PullSnapshot, Review
+from stackviz.snapshot import AutoMerge, Comment, MergeState, PullSnapshot, Review
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.files import gh_shapes as gh
 from stackviz.sources.files.json_entries import CURE, find_entries
@@ -86,7 +86,21 @@ def _read_pull(pull: gh.Pull) -> tuple[str | None, PullSnapshot]:
         snapshot.unnamed_requests = names.count(None)
     if pull.status_check_rollup is not None:
         snapshot.checks = summarize_checks(snapshot.head_sha, map(_run, pull.status_check_rollup))
+    snapshot.merge_state = _merge_state(pull, snapshot.head_sha)
     return repository, snapshot
+
+
+def _merge_state(pull: gh.Pull, head_sha: str | None) -> MergeState | None:
+    required = [
+        _run(check).full_name for check in pull.status_check_rollup or [] if check.is_required
+    ]
+    request = pull.auto_merge_request
+    if not (pull.merge_state_status or required or request):
+        return None
+    state = MergeState(sha=head_sha, status=pull.merge_state_status, required_checks=required)
+    if request:
+        state.auto_merge = AutoMerge(at=_time(request.enabled_at), actor=_login(request.enabled_by))
+    return state
 
 
 def _each(read: Callable[[_Item], _Result], items: list[_Item] | None) -> list[_Result] | None:

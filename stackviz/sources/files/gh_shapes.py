@@ -76,6 +76,12 @@ class Check(Shape):
     context: Line | None = None
     state: Line | None = None
     target_url: Line | None = None
+    is_required: bool | None = None
+
+
+class AutoMerge(Shape):
+    enabled_at: Time = None
+    enabled_by: Actor | None = None
 
 
 class Pull(Shape):
@@ -99,6 +105,8 @@ class Pull(Shape):
     is_cross_repository: bool | None = None
     head_repository_owner: Actor | None = None
     mergeable: Line | None = None
+    merge_state_status: Line | None = None
+    auto_merge_request: AutoMerge | None = None
     review_decision: Line | None = None
     labels: Items[Label] | None = None
     comments: Items[Comment] | None = None

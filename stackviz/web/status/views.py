@@ -12,7 +12,7 @@ from stackviz.notify import delivery
 from stackviz.stacks.models import Stack
 from stackviz.sync.health import health, stalled
 from stackviz.web.live import is_stale
-from stackviz.web.status import heartbeat, probes
+from stackviz.web.status import heartbeat, landing, probes
 
 
 @access.public
@@ -38,6 +38,7 @@ def status(request: access.Request) -> HttpResponse:
     waiting, failed, channels = delivery.health()
     context = {
         "rows": [(row, is_stale(row)) for row in request.viewer.repositories()],
+        "landing": landing.card(request.viewer.repositories()),
         "sync": health(),
         "verdicts_due": Stack.objects.filter(look_again_at__lte=timezone.now()).count(),
         "messages_waiting": waiting,
