@@ -98,10 +98,10 @@ def test_a_reply_in_a_thread_answers_only_that_thread(one):
 def test_a_thread_that_is_resolved_in_silence_is_noticed(github, one):
     thread = one.start_thread("bo", "Why?")
     sync()
-    sweep_after(7200)
+    sweep_after(86400)
     assert github.operations.count("ThreadComments") == 1
     thread["isResolved"] = True
-    sweep_after(7200)
+    sweep_after(86400)
     assert pull(1).stack.answer.pulls[0].open_threads == 0
 
 

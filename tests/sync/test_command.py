@@ -200,7 +200,7 @@ def test_rules_teams_incidents_and_files(github, repo):
     assert repository.merge_bot is True
     assert repository.approver_teams == {"example/core": github.teams["example/core"]}
     assert [(i.title, i.blocking) for i in repository.incidents] == [("Runners down", True)]
-    assert [len(pull(n).snapshot.files or []) for n in (1, 2, 3)] == [150, 150, 0]
+    assert [len(pull(n).snapshot.files or []) for n in (1, 2, 3)] == [150, 150, 150]
 
 
 def test_optional_fields_never_fail_a_sync(github, repo):

@@ -16,7 +16,9 @@ _ORIG_BRANCH = re.compile(r"gh/([^/]+)/\d+/orig")
 
 
 def read_follow_up(snapshot: PullSnapshot, carries: int | None) -> FollowUp | None:
-    if not (snapshot.by_bot or is_bot(snapshot.author)):
+    # A machine user looks like a person to GitHub, so here its name counts too.
+    named_as_bot = (snapshot.author or "").lower().endswith("bot") and not snapshot.from_fork
+    if not (snapshot.by_bot or is_bot(snapshot.author) or named_as_bot):
         return None
     branch = snapshot.head_ref or ""
     if carries:

@@ -84,6 +84,8 @@ def _turn(exchange: Exchange, approval: Approval) -> Turn | None:
 
 def _is_settled(turn: Turn, facts: PullFacts) -> bool:
     """An approval that is enough ends whatever was asked or said before it."""
+    if turn.reason == "dismissed":
+        return True
     approvals = [review for review in facts.pull.reviews or [] if review.state == "APPROVED"]
     approved_at = requests.latest(*(review.submitted_at for review in approvals))
     if not (turn.since and approved_at):

@@ -64,6 +64,9 @@ class Exchange:
     def pushed_at(self) -> datetime | None:
         return self.observed.pushes[-1].at if self.observed.pushes else None
 
+    def _pushes_after(self, moment: datetime | None) -> list[datetime]:
+        return self._after(moment, *(push.at for push in self.observed.pushes))
+
     def turn(self) -> Turn | None:
         if self.is_requested:
             return self._while_requested()
@@ -84,7 +87,7 @@ class Exchange:
         if not commented_at or (asked_at and asked_at > commented_at):
             return Turn(reason="asked_again" if self.reviews else "asked", since=asked_at)
         # GitHub cannot repeat a request that stands, so here a push answers too.
-        answers = [*self._replies_after(commented_at), *self._after(commented_at, self.pushed_at)]
+        answers = [*self._replies_after(commented_at), *self._pushes_after(commented_at)]
         if answers:
             return Turn(reason="answered", since=min(answers))
         return Turn(reason="reviewed", since=commented_at)
@@ -96,7 +99,7 @@ class Exchange:
         if not reviewed_at:
             return self.facts.pull.created_at
         # People ask again once they have done something about the review.
-        steps = [*self._after(reviewed_at, self.pushed_at), *self._replies_after(reviewed_at)[:1]]
+        steps = [*self._pushes_after(reviewed_at)[:1], *self._replies_after(reviewed_at)[:1]]
         return latest(*steps) or latest(self.facts.pull.updated_at, reviewed_at)
 
     def _after_review(self) -> Turn | None:
@@ -111,7 +114,7 @@ class Exchange:
             return Turn(reason="answered", since=replies[0])
         if self._threads and all(thread.resolved for thread in self._threads):
             objects = verdict and verdict.state == "CHANGES_REQUESTED"
-            if not objects and (pushed := self._after(spoke_at, self.pushed_at)):
+            if not objects and (pushed := self._pushes_after(spoke_at)):
                 return Turn(reason="answered", since=pushed[0])
         return Turn(reason="reviewed", since=spoke_at)
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from stackviz.rules import words
 from stackviz.rules.answers import Action, Blocker, Verdict, Wait
 from stackviz.rules.landing.running import RunningMerge
+from stackviz.rules.review.requests import ready_at
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.reviews import review_steps
@@ -116,6 +117,7 @@ def _ready(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Summary
     summary = _can_land(landable) + (f"; #{rest.pull} {rest.text}." if rest else ".")
     moments = [event.at for node in landable for event in node.history.events if event.at]
     moments += [push.at for push in top.observed.pushes if push.at]
+    moments += filter(None, [ready_at(top.facts, top.observed)])
     return Summary("ready", summary, actions.land(top, tree), "merge", max(moments, default=None))
 
 

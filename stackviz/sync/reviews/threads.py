@@ -11,12 +11,12 @@ from stackviz.sync.due_steps import PullStep
 from stackviz.sync.session import RETRY_LATER, Session, polls
 
 # Resolving a thread does not move a PR's `updatedAt`, so open threads are looked at again.
-_POLLS_WHILE_ACTIVE, _POLLS_WHEN_IDLE = 6, 180
+_POLLS_WHILE_ACTIVE, _POLLS_WHEN_IDLE = 6, 1080
 _ACTIVE_FOR = timedelta(days=1)
 
 
 def _read(session: Session, numbers: list[int]) -> dict[int, timedelta]:
-    pulls = {pull.number: pull for pull in session.open_snapshots(numbers) if pull.reviews}
+    pulls = {p.number: p for p in session.open_snapshots(numbers) if _may_have_threads(p)}
     observed_at = session.now()
     listed = list_threads(session.remote, pulls)
     stale = {n: threads for n, threads in listed.items() if _is_stale(pulls[n], threads)}
@@ -41,11 +41,18 @@ def _read(session: Session, numbers: list[int]) -> dict[int, timedelta]:
     }
 
 
-def _is_stale(pull: PullSnapshot, listed: list[ReviewThread]) -> bool:
+def _has_new_review(pull: PullSnapshot) -> bool:
     """Each comment in a thread comes with a review, so without a new review there is none."""
-    if pull.threads is None or (listed and pull.reviews_in_threads != len(pull.reviews or [])):
-        return True
-    return [replace(thread, comments=[]) for thread in pull.threads] != listed
+    return (pull.reviews_in_threads or 0) != len(pull.reviews or [])
+
+
+def _may_have_threads(pull: PullSnapshot) -> bool:
+    return bool(pull.threads) or _has_new_review(pull)
+
+
+def _is_stale(pull: PullSnapshot, listed: list[ReviewThread]) -> bool:
+    stored = [replace(thread, comments=[]) for thread in pull.threads or []]
+    return _has_new_review(pull) or stored != listed
 
 
 def _pause(pull: PullSnapshot) -> timedelta:
