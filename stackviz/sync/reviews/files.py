@@ -1,4 +1,4 @@
-"""Reading the paths that open PRs change."""
+"""Reading the paths of open PRs that change too many files to be read with the PR."""
 
 from stackviz.snapshot import PullSnapshot
 from stackviz.sources.github.files import fetch_files
