@@ -123,6 +123,20 @@ class Checks(Record, kw_only=True):
     drci_summary: str | None = None  # the JSON in the `Dr.CI` check run
     unavailable: bool = False  # the token may not read checks
 
+    @property
+    def total(self) -> int:
+        return self.passed_count + self.failed_count + self.running_count
+
+
+class CommitState(Record, kw_only=True):
+    """A trunk commit's CI at a glance."""
+
+    sha: str
+    at: datetime | None = None
+    state: Literal["failing", "pending", "passing", "unknown"] = "unknown"
+    running: bool = False
+    counts: str = ""  # differs whenever a job starts or ends
+
 
 class TrunkBreak(Record, kw_only=True):
     """The trunk's jobs for which a PR was reverted."""

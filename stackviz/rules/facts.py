@@ -15,6 +15,7 @@ from stackviz.formats.references import References
 from stackviz.formats.stack_list import StackList
 from stackviz.rules.answers import Event, OrderSource, Push
 from stackviz.rules.branches import ghstack_role, same_commit
+from stackviz.rules.ci.history import FailureHistory
 from stackviz.rules.review.remarks import Remark
 from stackviz.snapshot import (
     BranchRules,
@@ -65,6 +66,7 @@ class PullFacts(Record, kw_only=True):
     tree: str | None = None  # of its own `orig` commit
     trunk: str | None = None  # the branch that its `orig` commit is built on
     head_edited: bool = False  # its head has a change that its `orig` commit lacks
+    trunk_sha: str | None = None  # the commit under its stack, by git's word
     references: References = msgspec.field(default_factory=References)
     report: Report | None = None
     report_at: datetime | None = None
@@ -224,3 +226,5 @@ class RepositoryFacts:
     merge_rules: list[MergeRule] | None = None
     teams: dict[str, list[str]] = field(default_factory=dict)
     incidents: list[Incident] | None = None
+    ci_labels: list[str] = field(default_factory=list)  # those that start a workflow
+    failure_history: FailureHistory = field(default_factory=FailureHistory)

@@ -7,7 +7,11 @@ from itertools import pairwise
 
 from stackviz.formats.stack_list import MAX_STACK
 from stackviz.rules.answers import Event, PullAnswer, StackAnswer
-from stackviz.rules.ci.origins import cause_grid, trace_origins
+from stackviz.rules.ci import sightings
+from stackviz.rules.ci.after_revert import revert_caveats
+from stackviz.rules.ci.diagnosis import diagnose
+from stackviz.rules.ci.history import CommitFailures
+from stackviz.rules.ci.origins import cause_grid
 from stackviz.rules.ci.state import read_ci
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import EARLIEST
@@ -29,7 +33,9 @@ from stackviz.rules.review.reviewers import read_reviewers
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
+from stackviz.rules.verdict.blockers.ci import offer_to_ignore_failures
 from stackviz.rules.verdict.naming import most_telling
+from stackviz.rules.verdict.remedies import choose_remedies
 from stackviz.rules.verdict.reviews import attention
 from stackviz.rules.verdict.summary import next_steps, ranked_blockers, summarise
 
@@ -40,6 +46,7 @@ class JudgedStack:
     stack: StackAnswer
     pulls: dict[int, PullAnswer]  # bottom first
     archived: set[int]
+    failures: list[CommitFailures]  # for the history of failures
 
 
 class Judge:
@@ -130,6 +137,7 @@ class Judge:
                 position=position,
                 policy=policy,
                 ci=result.ci,
+                checked=result,
                 untested=result.untested,
                 approval=read_approval(facts, policy),
             )
@@ -145,11 +153,12 @@ class Judge:
             elif self.repository.incidents is not None:
                 node.ci.incidents = []  # today's incidents are nothing to a finished PR
         tree = Tree(nodes, self.repository, self.now)
-        trace_origins(tree)
+        choose_remedies(diagnose(tree))
         for node in tree.open:
             node.blockers = find_blockers(node, tree)
             if merge := tree.running_merge(node):
                 deadlines.append(merge.ends_by)
+        offer_to_ignore_failures(tree)
         stack = self._stack_answer(tree)
         stack.look_again_at = min(filter(None, deadlines), default=None)
         answers = {
@@ -161,7 +170,8 @@ class Judge:
             answers[number].revert_preview = None  # what it would take along is in other stacks
         for number, answer in answers.items():
             answer.attention = attention(nodes[number], stack.actions)
-        return JudgedStack(found, stack, answers, archived)
+        failures = [sightings.on_pull(node, self.now) for node in nodes.values() if node.ci.sha]
+        return JudgedStack(found, stack, answers, archived, failures)
 
     def _read_review(self, node: Node) -> None:
         facts, observed = node.facts, node.observed
@@ -204,9 +214,10 @@ class Judge:
             landable=[node.number for node in landing.path],
             blockers=blockers,
             actions=next_steps(tree, summary, blockers, landing.path),
-            caveats=landing.caveats + list(_order_caveats(tree)),
+            caveats=[*revert_caveats(tree), *landing.caveats, *_order_caveats(tree)],
             incidents=list(incidents.values()),
             grid=cause_grid(tree),
+            base_sha=tree.base_sha,
             order_inferred=any(
                 n.parent and n.placement.source == "list" for n in tree.nodes.values()
             ),

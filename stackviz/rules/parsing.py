@@ -122,6 +122,7 @@ def _read_ancestry(facts: PullFacts, snapshot: PullSnapshot, names: set[str]) ->
     if pull_of_orig(tip.message, names) not in (None, snapshot.number):
         return  # ghstack reuses a deleted branch's name for another PR
     facts.tree, facts.trunk = tip.tree, snapshot.ancestry.trunk
+    facts.trunk_sha = snapshot.ancestry.base_sha
     if (head := snapshot.head_commit) and head.oid == snapshot.head_sha:
         facts.head_edited = head.tree != tip.tree and _BY_GHSTACK not in head.message
     facts.ancestors = [

@@ -8,6 +8,7 @@ from functools import cached_property
 from stackviz.rules.answers import CI, Blocker, Reviewer, State
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import is_label_cause
+from stackviz.rules.ci.state import CIResult
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import History
 from stackviz.rules.landing.policy import LandingPolicy
@@ -26,6 +27,7 @@ class Node:
     position: Position
     policy: LandingPolicy
     ci: CI
+    checked: CIResult  # what `ci` was made from
     approval: Approval
     untested: bool  # whatever fails or runs, nothing shows that its code was tested
     parent: "Node | None" = None
@@ -110,6 +112,14 @@ class Tree:
     @cached_property
     def open(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.state == "open"]
+
+    @property
+    def base_sha(self) -> str | None:
+        """The trunk commit under the lowest open PR."""
+        if not self.open or not self.open[0].policy.points_at_trunk(self.open[0]):
+            return None
+        facts = self.open[0].facts
+        return facts.trunk_sha or (None if facts.classic else facts.pull.base_sha)
 
     def running_merge(self, node: Node) -> RunningMerge | None:
         return node.policy.running_merge(node, self)

@@ -1,14 +1,15 @@
 """Combining what two sources, or two moments, saw of one PR."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
 from stackviz.rules.history.events import EARLIEST
-from stackviz.snapshot import Checks, Comment, PullSnapshot
+from stackviz.snapshot import Checks, Comment, FailedCheck, PullSnapshot
 
 # These describe one head commit, or one time that the PR was closed.
-_OF_THE_HEAD = ("pushed_at", "files", "additions", "deletions", "mergeable")
+_OF_THE_HEAD = ("trunk_checks", "pushed_at", "files", "additions", "deletions", "mergeable")
 _OF_A_CLOSE = ("closed_at", "merged_at")
 
 
@@ -32,8 +33,8 @@ def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> Pull
         merged.missing = newer.missing
     if merged.state != "OPEN" and older.ancestry and older.ancestry.commits:
         merged.ancestry = older.ancestry  # its branch is deleted now, or another PR's
-    merged.checks = _keep_details(merged.checks, older.checks)
-    merged.trunk_checks = _keep_details(merged.trunk_checks, older.trunk_checks)
+    merged.checks = keep_details(merged.checks, older.checks)
+    merged.trunk_checks = keep_details(merged.trunk_checks, older.trunk_checks)
     return merged
 
 
@@ -67,13 +68,39 @@ def _thread_reach(comments: list[Comment]) -> tuple[datetime, int]:
     return latest, len(comments)
 
 
-def _keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:
-    """An excerpt costs a log download, so it is kept for as long as its job is."""
-    if not checks or not checks.failed or not older or not older.failed:
+def keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:
+    """What a job's log said costs a download, so it is kept for as long as its commit is."""
+    if not checks or not older or checks is older or checks.sha != older.sha:
         return checks
-    excerpts = {check.id: check.excerpt for check in older.failed if check.id}
-    failed = [
-        replace(check, excerpt=excerpts.get(check.id or 0)) if check.excerpt is None else check
-        for check in checks.failed
-    ]
-    return replace(checks, failed=failed)
+    known = {check.id: check for check in [*older.earlier, *(older.failed or [])] if check.id}
+    if not known:
+        return checks
+
+    def filled(check: FailedCheck) -> FailedCheck:
+        if not (old := known.get(check.id or 0)):
+            return check
+        read = old if check.errors is None else check
+        excerpt = check.excerpt or old.excerpt
+        return replace(check, excerpt=excerpt, errors=read.errors, more_errors=read.more_errors)
+
+    earlier = {check.id: check for check in [*_run_again(older, checks), *checks.earlier]}
+    return replace(
+        checks,
+        failed=checks.failed and [*map(filled, checks.failed)],
+        earlier=[*map(filled, earlier.values())],
+    )
+
+
+def _run_again(older: Checks, checks: Checks) -> Iterator[FailedCheck]:
+    """GitHub may list only a job's last attempt."""
+    failing = {check.name: check for check in checks.failed or []}
+    others = {*(checks.passed or []), *(checks.running or [])}
+    current = {check.id for check in failing.values()}
+    yield from (old for old in older.earlier if old.id not in current)
+    for old in older.failed or []:
+        new = failing.get(old.name)
+        ended_later = (
+            new and new.finished_at and old.finished_at and new.finished_at > old.finished_at
+        )
+        if old.errors and old.id not in current and (ended_later or old.name in others):
+            yield old

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from stackviz.rules.ci.causes import signature
+from stackviz.rules.ci.errors import error_in_line as signature
 from stackviz.rules.ci.jobs import family
 from tests.factories import ancestry, at, checks, pull
 from tests.rules.judging import judge

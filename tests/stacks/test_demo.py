@@ -31,7 +31,7 @@ def test_the_demo_shows_every_situation(db):
         *("merge_failed", "reverted", "missing_label", "review", "ci_pending", "draft"),
     }
     assert {failure.category for each in pulls for failure in each.ci.failures} == {
-        *("new", "cancelled", "flaky", "broken_trunk", "unstable")
+        *("new", "consequence", "flaky", "broken_trunk", "unstable")
     }
     assert {each.order_source for each in pulls} >= {"git", "branch", "list"}
     assert {each.state for each in pulls} == {"open", "landed", "closed", "unknown"}

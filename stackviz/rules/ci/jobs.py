@@ -23,6 +23,10 @@ _ABOUT_THE_PULL = re.compile(
     re.IGNORECASE,
 )
 _BUILD = re.compile(r"\b(?:build|compile|docs?)\b", re.IGNORECASE)
+_STATIC = re.compile(
+    r"lint|style|format|fmt\b|spell|typ(?:e|ing)|mypy|pyright|ruff|flake8|clippy|pre-commit|docs?\b",
+    re.IGNORECASE,
+)
 _TEST = re.compile(r"test", re.IGNORECASE)
 
 
@@ -30,6 +34,15 @@ _TEST = re.compile(r"test", re.IGNORECASE)
 def family(job: str) -> str:
     """The name without shard and runner, between which tests move."""
     return _SHARD.sub("", job).replace(" ()", "").replace(", )", ")").strip()
+
+
+def workflow(job: str) -> str:
+    """For a check that is no job of a workflow, its own name."""
+    return job.partition(" / ")[0]
+
+
+def is_static_check(job: str) -> bool:
+    return bool(_STATIC.search(job)) and not _TEST.search(job.partition(" / ")[2] or job)
 
 
 def is_label_check(job: str) -> bool:

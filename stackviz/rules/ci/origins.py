@@ -1,5 +1,6 @@
 """Where in a stack each cause starts. A PR's CI includes every PR under it."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 from stackviz.rules.answers import Cause, Cell, GridRow
@@ -12,7 +13,7 @@ _ONE_SUBMIT = timedelta(minutes=10)
 
 
 def trace_origins(tree: Tree) -> None:
-    """Fill in each cause's `origin`, `origin_certain` and `fixed_by`."""
+    """Fill in each cause's `origin`, `origin_certain`, `origin_waits_for` and `fixed_by`."""
     # For each PR, the causes seen on it or under it, with their sightings from the bottom.
     seen_up_to: dict[Node | None, dict[str, list[Sighting]]] = {None: {}}
     for node in tree.nodes.values():
@@ -39,9 +40,28 @@ def _attribute(sightings: list[Sighting]) -> None:
     # A failure that a PR in between had mended may be anyone's.
     mended = first.fixed_by and any(n.number == first.fixed_by for n in node.ancestors())
     cause.origin_certain = cause.blocking and not mended and _is_certain(origin, first)
+    if cause.blocking and not (cause.own or cause.infra or cause.origin_certain):
+        cause.origin_waits_for = sorted(_undecided(origin, first))
     culprit = next((lower for lower, seen in sightings if seen.blocking), node)
     if culprit is not node and not mended:
         node.inherited[cause.key] = culprit.number
+
+
+def _undecided(origin: Node, cause: Cause) -> Iterator[int]:
+    """The PRs under the origin on which the cause's jobs have no result yet."""
+    families = {jobs.family(job) for job in cause.jobs}
+    for lower in origin.ancestors():
+        checks = lower.facts.checks
+        if not families.isdisjoint(lower.passed_families):
+            return
+        failed = [c for c in (checks and checks.failed) or [] if jobs.family(c.name) in families]
+        running = {jobs.family(job) for job in (checks and checks.running) or []}
+        unread = bool(cause.log) and any(
+            check.errors is None and check.id and check.outcome == "failed" for check in failed
+        )
+        to_start = lower.ci.pending and not failed
+        if lower.state == "open" and (unread or to_start or not families.isdisjoint(running)):
+            yield lower.number
 
 
 def _is_certain(origin: Node, cause: Cause) -> bool:

@@ -57,12 +57,20 @@ def _passes_now(node: Node, cause: Cause) -> bool:
     return node.ci.state == "passing"
 
 
-def standing_setback(node: Node, kind: str) -> Event | None:
-    """The failed merge or revert that no push and no new attempt has answered."""
+def last_setback(node: Node, kind: str) -> Event | None:
+    """The failed merge or revert that no new attempt has followed."""
     setback = node.history.last(*SETBACKS, "merge_started", "landed")
-    if not setback or setback.kind != kind:
-        return None
+    return setback if setback and setback.kind == kind else None
+
+
+def standing_setback(node: Node, kind: str) -> Event | None:
+    """The same, unless a push has followed it."""
+    setback = last_setback(node, kind)
+    return setback if setback and not pushed_since(node, setback) else None
+
+
+def pushed_since(node: Node, setback: Event) -> bool:
     pushed_at = node.facts.pull.pushed_at
     if pushed_at and setback.at and pushed_at > setback.at:
-        return None
-    return setback if node.observed.setbacks > node.observed.setbacks_before_push else None
+        return True
+    return node.observed.setbacks <= node.observed.setbacks_before_push

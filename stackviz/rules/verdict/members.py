@@ -134,6 +134,7 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         relanded_as=histories.relanded_as.get(node.number, []),
         landing_through=histories.landing_through.get(node.number),
         reverted_parent=_reverted_parent(node, tree),
+        revert_checklist=node.checked.after_revert,
         revert_preview=_revert_preview(node, tree),
         differential_revision=facts.references.differential_revision,
         labels=pull.labels or [],

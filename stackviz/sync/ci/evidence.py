@@ -7,7 +7,7 @@ from django.utils import timezone
 from msgspec.structs import replace
 
 from stackviz.rules.ci import jobs
-from stackviz.rules.ci.state import JUDGING_TIME
+from stackviz.rules.ci.classifiers.drci import JUDGING_TIME
 from stackviz.snapshot import Checks, FailedCheck, PullSnapshot
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import RateLimited

@@ -3,65 +3,109 @@
 from datetime import datetime
 
 from stackviz.rules import words
-from stackviz.rules.answers import Blocker, Cause
-from stackviz.rules.ci import causes, jobs
+from stackviz.rules.answers import Action, Blocker, Cause
+from stackviz.rules.ci import jobs
+from stackviz.rules.ci.causes import is_label_cause
+from stackviz.rules.ci.wording import describe
 from stackviz.rules.tree import Node, Tree
-from stackviz.rules.verdict import actions
+from stackviz.rules.verdict import actions, remedies
 from stackviz.rules.verdict.blockers.base import blocker
 
 
+_MOST_PRESSING_FIRST = ["fix", "rebase", "rerun", "wait"]
+_SHARED_BLAME = {
+    "trunk": (", which is the trunk's fault", "broken on the trunk"),
+    "flaky": (", which looks flaky", "flaky"),
+    "infrastructure": ("", "infrastructure failure"),
+}
+
+
 def ci_failure(node: Node, tree: Tree) -> Blocker | None:
-    failing = [c for c in node.ci.causes if c.blocking and not causes.is_label_cause(c)]
+    failing = _failing(node)
     if not failing:
         return None
     if own := [cause for cause in failing if cause.key not in node.inherited]:
         return _own_failure(node, tree, own)
     culprit = tree.nodes[node.inherited[failing[0].key]]
-    unproven = failing[0].generic or failing[0].infra
+    unproven = failing[0].generic or failing[0].blame in _SHARED_BLAME
+    lower = culprit.blocker("ci_failure")
     return blocker(
         node,
         "ci_failure",
         f"{'fails like' if unproven else 'inherits its failure from'} #{culprit.number}",
-        actions.fix(culprit, tree, f"Fix #{culprit.number} and push again"),
+        lower.action if lower else _next_step(node, tree, failing),
         note=f"{'fails like' if unproven else 'inherits from'} #{culprit.number}",
-        waits_on="author",
+        waits_on=lower.waits_on if lower else "author",
         since=failed_at(node, failing),
         inherited_from=culprit.number,
         reasons=sorted(cause.key for cause in failing),
     )
 
 
+def _failing(node: Node) -> list[Cause]:
+    return [cause for cause in node.ci.causes if cause.blocking and not is_label_cause(cause)]
+
+
 def _own_failure(node: Node, tree: Tree, own: list[Cause]) -> Blocker:
-    held = {failure.category for failure in node.ci.failures if failure.blocking}
-    text = causes.describe(own, node.ci.failures)
-    if held == {"awaiting_approval"}:
-        text = "has workflows that wait for a maintainer's approval"
-    elif held == {"cancelled"}:
-        text = f"has {words.count(sum(len(cause.jobs) for cause in own), 'cancelled job')}"
-    if all(cause.infra for cause in own):
-        note = "infrastructure failure"
-        action = actions.for_author(
-            "rerun", node, tree, f"Re-run the failed jobs of #{node.number}"
-        )
-    elif all(cause.fixed_by for cause in own):
-        note = f"fixed by #{own[0].fixed_by} above"
-        step = f"Move the fix from #{own[0].fixed_by} down into #{node.number}"
-        action = actions.fix(node, tree, step)
-    else:
-        note = words.count(len(own), "cause")
-        action = actions.fix(node, tree, f"Fix #{node.number} and push again")
-    reasons = sorted(cause.key for cause in own)
-    is_broken = action.kind == "fix" and held != {"awaiting_approval"}
+    action = _next_step(node, tree, own)
+    text, note = _describe(node, sorted(own, key=_urgency))
     return blocker(
         node,
         "ci_failure",
         text,
         action,
         note=note,
-        waits_on="author" if is_broken else "ci",
-        reasons=reasons,
+        waits_on="author" if action.kind in ("fix", "rebase") else "ci",
+        reasons=sorted(cause.key for cause in own),
         since=failed_at(node, own),
     )
+
+
+def _describe(node: Node, own: list[Cause]) -> tuple[str, str]:
+    """A clause, and a few words."""
+    failed = [job for cause in own for job in node.checked.errors[cause.key].jobs]
+    if all(job.category == "awaiting_approval" for job in failed):
+        return "has workflows that wait for a maintainer's approval", "awaiting approval"
+    if all(job.check.outcome == "not_started" for job in failed):
+        names = words.listing([job.name for job in failed])
+        return f"has a workflow that could not start ({names})", "could not start"
+    if all(job.cancelled and job.errors[0].generic for job in failed):
+        return f"has {words.count(len(failed), 'cancelled job')}", "cancelled"
+    text = describe(own, node.ci.failures)
+    if len({cause.blame for cause in own}) == 1 and own[0].blame in _SHARED_BLAME:
+        remark, note = _SHARED_BLAME[own[0].blame]
+        return text + remark, note
+    if all(cause.fixed_by for cause in own):
+        return text, f"fixed by #{own[0].fixed_by} above"
+    return text, words.count(len(own), "cause")
+
+
+def _urgency(cause: Cause) -> tuple[int, bool]:
+    assert cause.action
+    return _MOST_PRESSING_FIRST.index(cause.action.kind), bool(cause.fixed_by)
+
+
+def _next_step(node: Node, tree: Tree, failing: list[Cause]) -> Action:
+    action = min(failing, key=_urgency).action
+    assert action
+    if action.kind == "rerun":
+        alike = [cause for cause in failing if cause.action and cause.action.kind == "rerun"]
+        failed = [job for cause in alike for job in node.checked.errors[cause.key].all_jobs]
+        return remedies.rerun(node, tree, failed)
+    return action
+
+
+def offer_to_ignore_failures(tree: Tree) -> None:
+    """Where a broken trunk is all that stops the bottom PR, there is no need to wait for a fix."""
+    for node in tree.open:
+        if node.parent or node.untested or [b.kind for b in node.blockers] != ["ci_failure"]:
+            continue
+        text = f"Merge #{node.number}, ignoring the trunk's failures"
+        action, failure = actions.land_ignoring_failures(node, tree, text), node.blockers[0]
+        blocking = {cause.key for cause in node.ci.causes if cause.blocking}
+        shown = blocking <= node.checked.not_the_stacks and node.policy.points_at_trunk(node)
+        if action and shown and failure.action.kind == "wait":
+            failure.action, failure.actor = action, action.actor
 
 
 def failed_at(node: Node, failing: list[Cause]) -> datetime | None:
@@ -90,12 +134,13 @@ def ci_pending(node: Node, tree: Tree) -> Blocker | None:
 def ci_unknown(node: Node, tree: Tree) -> Blocker | None:
     if node.ci.state != "unknown":
         return None
-    return blocker(
-        node,
-        "ci_unknown",
-        "has no complete CI result",
-        actions.wait(node, f"Check that CI has run on #{node.number}"),
-        note="no CI result",
-        waits_on="ci",
-        needs_action=False,
-    )
+    text, note = "has no complete CI result", "no CI result"
+    step = f"Check that CI has run on #{node.number}"
+    if node.ci.deferred:
+        text, note = "has its CI put off", "CI put off"
+        step = f"Run CI on #{node.number} when it is ready"
+    elif missing := node.checked.missing_workflows:
+        text, note = f"was not tested by {words.listing(missing)}", "not fully tested"
+        step = f"Wait for the PRs under #{node.number} to land, so that all of CI runs on it"
+    wait = actions.wait(node, step)
+    return blocker(node, "ci_unknown", text, wait, note=note, waits_on="ci", needs_action=False)

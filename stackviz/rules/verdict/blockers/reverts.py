@@ -1,18 +1,20 @@
 """A revert that has not been answered."""
 
 from stackviz.rules import words
-from stackviz.rules.answers import Blocker
-from stackviz.rules.history.pushes import standing_setback
+from stackviz.rules.answers import Blocker, RevertChecklist
+from stackviz.rules.history.pushes import last_setback
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
 
 
 def reverted(node: Node, tree: Tree) -> Blocker | None:
-    revert = standing_setback(node, "reverted")
+    revert, checklist = last_setback(node, "reverted"), node.checked.after_revert
     # A label alone does not say when, so a push may have answered it long ago.
-    if not revert or (revert.inferred and not revert.at):
+    if not revert or not checklist or (revert.inferred and not revert.at):
         return None
+    if checklist.since in ("changed", "unknown"):
+        return _untried(node, tree, checklist)
     along = tree.nodes.get(revert.via or 0)
     if along and (lower := along.blocker("reverted")):
         return blocker(
@@ -25,9 +27,28 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
             since=revert.at,
             inherited_from=along.number,
         )
+    if along and along.state == "open" and checklist.since == "rebased":
+        return None  # it only came off with the other, which has been mended
     text = "was reverted"
     text += f" by {revert.actor}" if revert.actor else ""
     if why := ": ".join(filter(None, [revert.revert_class, words.quote(revert.reason)])):
         text += f" ({why})"
+    if checklist.since == "rebased":
+        text += " with only a rebase since"
     fix = actions.fix(node, tree, f"Fix #{node.number} and land it again")
     return blocker(node, "reverted", text, fix, note="reverted", waits_on="revert", since=revert.at)
+
+
+def _untried(node: Node, tree: Tree, checklist: RevertChecklist) -> Blocker | None:
+    """A change answers a revert, unless a label would run the broken job and is not there."""
+    for job in checklist.jobs:
+        if job.now == "not_run" and job.label and not node.facts.has_label(job.label.lower()):
+            return blocker(
+                node,
+                "reverted",
+                f"has not run the job for which it was reverted ({words.clip(job.name)})",
+                actions.label(node, tree, f"Add {job.label} to #{node.number}", job.label),
+                note="reverted, not retested",
+                waits_on="revert",
+            )
+    return None
