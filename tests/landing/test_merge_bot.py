@@ -157,3 +157,9 @@ def test_the_bot_takes_no_plain_pull_for_a_release_branch_either():
 def test_an_edit_on_github_would_be_lost(tree, message, landable):
     head = OrigCommit(oid=sha(1), tree=tree, message=message)
     assert by_bot(pull(1, ancestry=ancestry(1), head_commit=head)).stack.landable == landable
+
+
+def test_a_refusal_that_stackviz_could_not_foresee_is_said():
+    refused = comment(BOT, "This PR updates submodules third_party/x", 2)
+    stack = by_bot(pull(1, comments=[comment("ann", "@pytorchbot merge", 1), refused])).stack
+    assert any("refused the last command on #1: “This PR updates" in c for c in stack.caveats)

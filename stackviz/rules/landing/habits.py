@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from stackviz.formats.bots import is_bot
+from stackviz.formats.bots import MERGE_BOT, is_bot
 from stackviz.rules.answers import Event
 from stackviz.rules.branches import is_trunk
 from stackviz.rules.facts import LandingHabits, LandingMethod, PullFacts
@@ -46,13 +46,18 @@ def _method(event: Event, facts: PullFacts | None) -> LandingMethod | None:
         return None
     if facts and facts.pull.state == "MERGED" and facts.pull.base_ref and not facts.classic:
         return "github"
-    if event.method == "merge bot" or (facts and facts.has_label("merged")):
+    if event.method == "merge bot" or (facts and _was_closed_by_the_bot(facts)):
         return "merge_bot"
     if event.method == "merge button":
         return "github"
     # The bot's commits carry the same trailer, but only ghstack merges a PR into its own base.
     by_ghstack = facts and facts.ghstack and (facts.pull.state == "MERGED" or event.actor)
     return "ghstack_land" if event.method == "ghstack land" and by_ghstack else None
+
+
+def _was_closed_by_the_bot(facts: PullFacts) -> bool:
+    closers = [change.actor for change in facts.pull.state_changes or []]
+    return facts.has_label("merged") or MERGE_BOT in closers
 
 
 def read_habits(lands: list[Land]) -> LandingHabits:

@@ -42,14 +42,14 @@ MERGE_STATES = Batch(
     name="MergeStates",
     gives="merge states",
     needs="Pull requests",
-    largest=25,
+    largest=40,
     example=lambda example: _field(example.number, with_status=True),
 )
 REQUIRED = Batch(
     name="RequiredChecks",
     gives="which checks are required",
     needs="Checks and Commit statuses",
-    largest=25,
+    largest=40,
     example=lambda example: _required_field(example.number, None),
 )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from stackviz.formats.merge_rules import MergeRule
+from stackviz.rules import words
 from stackviz.rules.answers import Blocker
 from stackviz.rules.ci import jobs
 from stackviz.rules.landing.merge_bot import gates
@@ -116,6 +117,9 @@ class MergeBot(LandingPolicy):
         for blocker in node.blockers if node in path[:-1] else []:
             if blocker.kind in ("changes_requested", "draft"):
                 yield f"#{number} {blocker.text}, and the merge bot would land it anyway."
+        last = node.history.last("merge_requested", "merge_started", "command_refused")
+        if node in path and last and last.kind == "command_refused":
+            yield f"The bot refused the last command on #{number}: {words.quote(last.reason)}."
         if above := self._would_land_failures(node):
             yield (
                 f"Merging #{above.number} would land #{number} despite its failures:"
@@ -150,8 +154,8 @@ class MergeBot(LandingPolicy):
 
     # Commands
 
-    def _command(self, words: str) -> str:
-        return f"gh pr comment {self.url} --body {shlex.quote(f'@pytorchbot {words}')}"
+    def _command(self, arguments: str) -> str:
+        return f"gh pr comment {self.url} --body {shlex.quote(f'@pytorchbot {arguments}')}"
 
     @property
     def land_command(self) -> str:
