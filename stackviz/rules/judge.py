@@ -256,5 +256,6 @@ def _moments(tree: Tree) -> Iterator[datetime]:
         pull = node.facts.pull
         moments = [event.at for event in node.history.events]
         moments += [push.at for push in node.observed.pushes[-1:]]
+        moments += [reviewer.turn.since for reviewer in node.reviewers if reviewer.turn]
         moments += [pull.created_at, pull.closed_at]
         yield from filter(None, moments if any(moments) else [pull.updated_at])

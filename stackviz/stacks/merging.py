@@ -26,7 +26,7 @@ def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> Pull
     elif newer.mergeable == "UNKNOWN":  # GitHub is only working it out again
         merged.mergeable = older.mergeable or newer.mergeable
     if newer.updated_at and older.updated_at and newer.updated_at > older.updated_at:
-        _forget_outdated(merged, newer)
+        _forget_outdated(merged, newer, older)
     if newer.state == "OPEN":
         merged = replace(merged, **dict.fromkeys(_OF_A_CLOSE))
     if newer.title is not None and newer.observed_at:
@@ -38,10 +38,14 @@ def merge_snapshots(stored: PullSnapshot | None, incoming: PullSnapshot) -> Pull
     return merged
 
 
-def _forget_outdated(merged: PullSnapshot, newer: PullSnapshot) -> None:
+def _forget_outdated(merged: PullSnapshot, newer: PullSnapshot, older: PullSnapshot) -> None:
     """A gap is not filled with what the newer snapshot's other keys may contradict."""
     if newer.reviews is not None:
         merged.review_decision = newer.review_decision
+    if newer.reviews and newer.review_requests is None and older.review_requests:
+        # A review ends its author's request.
+        done = {review.author for review in newer.reviews if review not in (older.reviews or [])}
+        merged.review_requests = [name for name in older.review_requests if name not in done]
     if newer.checks:
         merged.head_sha = newer.head_sha
     elif newer.head_sha and merged.checks and merged.checks.sha is None:

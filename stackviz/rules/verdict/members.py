@@ -11,7 +11,8 @@ from stackviz.rules.tree import Node, Tree
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
     facts = node.facts
     tone, note = _look(node, tree) if node.state == "open" else _final_look(node, tree, histories)
-    awaited = [] if tree.running_merge(node) else node.awaited_reviewers
+    running = tree.running_merge(node)
+    awaited = [] if running and not running.waits_for_review else node.awaited_reviewers
     asked = (name.lower() for each in awaited for name in (each.name, *each.members))
     return Member(
         number=node.number,
