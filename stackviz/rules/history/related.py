@@ -45,6 +45,8 @@ class Histories:
             for event in history.events:
                 if event.kind == "reverted" and event.via != number and event.via in self.of:
                     _share_revert(number, event, self.of[event.via])
+                    if number in pulls[event.via].references.reverts:  # as by the Revert button
+                        event.actor = event.actor or pulls[event.via].pull.author
 
     def _trunk_shows(self, number: int, kind: str) -> bool:
         return any(event.kind == kind for event in self._commits.get(number, []))

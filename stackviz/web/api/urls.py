@@ -1,7 +1,8 @@
 from django.urls import path
 
 from stackviz.accounts import access
-from stackviz.web.api.views import api
+from stackviz.web.api import reports, views  # noqa: F401  (they add the operations)
+from stackviz.web.api.base import api
 
 # django-ninja makes the views, so they get their mark here.
 _urls = api.urls

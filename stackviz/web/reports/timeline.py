@@ -5,11 +5,10 @@ so each moment gets a column, and a gap grows with the logarithm of its length.
 """
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import pairwise
+from datetime import UTC, date, datetime
 from typing import Any, NamedTuple
 
 from stackviz.rules.answers import Event, Member, PullAnswer, Push, StackAnswer
@@ -27,7 +26,12 @@ _DATE_WIDTH = 56
 _MOMENT_SECONDS = 600
 _LISTED = 100
 
-_ANNOUNCEMENTS = {"merge_requested", "revert_requested", "revert_started"}
+# A request is drawn only while none of these has answered it.
+_ANSWERS = {
+    "merge_requested": {"merge_started", "merge_failed", "landed"},
+    "revert_requested": {"revert_started", "revert_failed", "reverted"},
+    "revert_started": {"revert_failed", "reverted"},
+}
 # How a lane goes on after each of these.
 _PHASES = {
     "push": "open",
@@ -40,11 +44,11 @@ _PHASES = {
     "closed": "",
 }
 
-Column = tuple[int, int]  # a moment, and a place among one lane's marks in it
-
 
 @dataclass
 class Mark:
+    """A push or an event of one PR."""
+
     number: int
     kind: str
     at: datetime | None
@@ -52,7 +56,8 @@ class Mark:
     tone: str
     name: str  # for the legend
     words: str
-    column: Column = (0, 0)
+    via: int | None = None  # the PR that got the command
+    time: float = 0  # its date, or else that of the mark before it; 0 before all dates
     x: str = ""
 
 
@@ -68,14 +73,15 @@ def timeline(stack: StackAnswer, pulls: dict[int, PullAnswer]) -> dict[str, Any]
     marks = {
         each.number: _marks(pulls[each.number], pulls.get(each.under or 0)) for each in members
     }
-    everything = [mark for lane in marks.values() for mark in lane]
-    if not everything:
+    columns = _columns(list(marks.values()))
+    if not columns:
         return None
-    places, dates = _axis({mark.column for mark in everything})
-    width = max(places.values()) + _DATE_WIDTH
-    for mark in everything:
-        mark.x = percent(places[mark.column], width)
-    moments = _moments(everything)
+    places, dates = _axis(columns)
+    width = places[-1] + _DATE_WIDTH
+    for column, x in zip(columns, places, strict=True):
+        for mark in column:
+            mark.x = percent(x, width)
+    moments = [moment for column in columns for moment in _moments(column)][::-1]
     return {
         "width": width,
         "height": _AXIS + _LANE * len(members),
@@ -89,34 +95,58 @@ def timeline(stack: StackAnswer, pulls: dict[int, PullAnswer]) -> dict[str, Any]
             )
             for row, member in enumerate(members)
         ],
-        "legend": list({mark.name: mark for mark in everything}.values()),
+        "legend": list({mark.name: mark for column in columns for mark in column}.values()),
         "moments": moments[:_LISTED],
         "unlisted": max(0, len(moments) - _LISTED),
     }
 
 
 def _marks(pull: PullAnswer, under: PullAnswer | None) -> list[Mark]:
-    """An undated mark stays behind the one before it, or else comes before all dates."""
     pushes = [_push(pull.number, push, under) for push in pull.pushes]
-    told = [event for event in pull.events if event.kind not in _ANNOUNCEMENTS]
-    events = [
-        _event(pull.number, event)
-        for before, event in pairwise([Event(kind=""), *told])
-        if (before.kind, event.kind) != ("reverted", "reopened")
-    ]
-    timed = []
+    events = [_event(pull.number, event) for event in _worth_drawing(pull.events)]
     for series in (pushes, events):
         time = 0.0
         for mark in series:
-            time = max(time, mark.at.timestamp()) if mark.at else time
-            timed.append((time, mark))
-    timed.sort(key=lambda pair: pair[0])
-    taken: Counter[int] = Counter()
-    for time, mark in timed:
-        moment = int(time // _MOMENT_SECONDS)
-        mark.column = (moment, taken[moment])
-        taken[moment] += 1
-    return [mark for _, mark in timed]
+            mark.time = time = max(time, mark.at.timestamp()) if mark.at else time
+    return sorted(pushes + events, key=lambda mark: mark.time)
+
+
+def _worth_drawing(events: list[Event]) -> Iterator[Event]:
+    """Leaves out what another event tells too: an answered request, and a revert's reopening."""
+    for index, event in enumerate(events):
+        if answers := _ANSWERS.get(event.kind):
+            related = (e.kind for e in events[index + 1 :] if e.kind in {event.kind, *answers})
+            if next(related, None) in answers:
+                continue
+        if not (event.kind == "reopened" and index and events[index - 1].kind == "reverted"):
+            yield event
+
+
+def _columns(lanes: list[list[Mark]]) -> list[list[Mark]]:
+    """In order of time. A column holds one step that several PRs took together, such as a push."""
+    ordered = []
+    for lane in lanes:
+        simultaneous: Counter[float] = Counter()  # these keep their order in the lane
+        for mark in lane:
+            simultaneous[mark.time] += 1
+            ordered.append(((mark.time, simultaneous[mark.time], mark.kind, mark.words), mark))
+    columns: list[list[Mark]] = []
+    for _, mark in sorted(ordered, key=lambda pair: pair[0]):
+        if columns and _belongs_in(columns[-1], mark):
+            columns[-1].append(mark)
+        else:
+            columns.append([mark])
+    return columns
+
+
+def _belongs_in(column: list[Mark], mark: Mark) -> bool:
+    first = column[0]
+    is_near = mark.time - first.time < _MOMENT_SECONDS and _day(mark) == _day(first)
+    return is_near and mark.kind == first.kind and all(m.number != mark.number for m in column)
+
+
+def _day(mark: Mark) -> date:
+    return datetime.fromtimestamp(mark.time, UTC).date()
 
 
 def _push(number: int, push: Push, under: PullAnswer | None) -> Mark:
@@ -143,23 +173,22 @@ def _event(number: int, event: Event) -> Mark:
     icon, tone, name = EVENTS.get(event.kind, ("git-commit", "muted", "Other change"))
     if event.kind == "reverted":
         tone = "reverted"
-    return Mark(number, event.kind, event.at, icon, tone, name, describe(event))
+    return Mark(number, event.kind, event.at, icon, tone, name, describe(event), event.via)
 
 
-def _axis(columns: set[Column]) -> tuple[dict[Column, int], list[tuple[str, int]]]:
+def _axis(columns: list[list[Mark]]) -> tuple[list[int], list[tuple[str, int]]]:
     """Where each column is, and each day's label. A day is at least as wide as its label."""
-    places, labels = {}, []
-    x, day_ends, last_day, last_moment = 0, _MARGIN, None, min(columns)[0]
-    for column in sorted(columns):
-        moment = column[0]
-        hours = (moment - last_moment) * _MOMENT_SECONDS / 3600
+    places, labels = [], []
+    x, day_ends, before = 0, _MARGIN, columns[0][0]
+    for mark, *_ in columns:
+        hours = (mark.time - before.time) / 3600
         x += _STEP + round(min(6 * math.log2(1 + hours), 48))
-        day = datetime.fromtimestamp(moment * _MOMENT_SECONDS, UTC).date()
-        if day != last_day:
+        if not places or _day(mark) != _day(before):
             x = max(x, day_ends)
-            day_ends = x + _DATE_WIDTH
-            labels.append((f"{day:%b} {day.day}" if moment else "Undated", x - _STEP // 2))
-        places[column], last_day, last_moment = x, day, moment
+            day_ends, day = x + _DATE_WIDTH, _day(mark)
+            labels.append((f"{day:%b} {day.day}" if mark.time else "Undated", x - _STEP // 2))
+        places.append(x)
+        before = mark
     return places, labels
 
 
@@ -171,14 +200,22 @@ def _spans(marks: list[Mark]) -> Iterator[tuple[str, str, str]]:
             yield phase, mark.x, end
 
 
-def _moments(marks: list[Mark]) -> list[tuple[Mark, list[int]]]:
-    """Newest first. What happened to several PRs at once is told once."""
-    alike = defaultdict(list)
-    for mark in sorted(marks, key=lambda mark: mark.column, reverse=True):
-        # Only the PR that was asked to merge says who asked.
-        shared = mark.kind if mark.kind in ("merge_started", "landed") else mark.words
-        alike[mark.column[0] if mark.at else mark.column, shared].append(mark)
+def _moments(column: list[Mark]) -> list[tuple[Mark, list[int]]]:
+    """What happened alike to several PRs is told once, in the words that say the most."""
+    runs: list[list[Mark]] = []
+    for mark in column:
+        if runs and _is_same_step(runs[-1][-1], mark):
+            runs[-1].append(mark)
+        else:
+            runs.append([mark])
     return [
-        (max(same, key=lambda mark: len(mark.words)), sorted({mark.number for mark in same}))
-        for same in alike.values()
+        (max(run, key=lambda mark: len(mark.words)), sorted(mark.number for mark in run))
+        for run in runs
     ]
+
+
+def _is_same_step(one: Mark, other: Mark) -> bool:
+    """Only the PR that got a command says who gave it."""
+    if one.via or other.via:
+        return (one.via or one.number) == (other.via or other.number)
+    return one.words == other.words

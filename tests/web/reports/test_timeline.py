@@ -71,3 +71,42 @@ def test_undated_events_keep_their_order_and_get_no_date(client, repository):
         "Reverted by sam (weird): <b>Broke</b> it · #1 undated Landed (inferred) · #1 undated"
         in words(parse(page))
     )
+
+
+def test_events_minutes_apart_are_all_listed_in_their_order(world):
+    chain = world.stack("mira", 9.99, "A", "B").submit(9.99)
+    low, high = chain.part(0, 1), chain.part(1)
+    low.review(4.99, "yuki", "CHANGES_REQUESTED").review(4.98, "yuki")
+    low.review(4.97, "yuki", "CHANGES_REQUESTED")
+    high.review(4.96, "lena")
+    low.review(4.95, "yuki")
+    high.say(4.94, "mira", "@pytorchbot merge")
+    world.save()
+    a, b = (pull.number for pull in chain.pulls)
+
+    found = drawn()
+    assert [(mark.words, numbers) for mark, numbers in reversed(found["moments"])] == [
+        ("Pushed, CI passing", [a, b]),
+        ("Changes requested by yuki", [a]),
+        ("Approved by yuki", [a]),
+        ("Changes requested by yuki", [a]),
+        ("Approved by lena", [b]),
+        ("Approved by yuki", [a]),
+        ("Merge requested by mira", [b]),
+    ]
+    marks = sorted((m for lane in found["lanes"] for m in lane.marks), key=lambda mark: mark.at)
+    assert all(float(one.x[:-1]) <= float(next_.x[:-1]) for one, next_ in pairwise(marks))
+
+
+def test_one_merge_of_several_prs_is_told_once_and_two_reverts_twice(world):
+    chain = world.stack("mira", 9, "A", "B").submit(9).review(8, "yuki").land(5)
+    chain.part(1).revert(2, "sam", "weird", "Odd")
+    chain.part(0, 1).revert(1.92, "lena", "weird", "Odd")
+    world.save()
+
+    told = [(mark.words, len(numbers)) for mark, numbers in drawn()["moments"]]
+    assert told[:3] == [
+        ("Reverted by lena (weird): Odd", 1),
+        ("Reverted by sam (weird): Odd", 1),
+        ("Landed by mira", 2),
+    ]

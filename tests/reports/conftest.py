@@ -1,0 +1,1 @@
+from tests.sync.conftest import github, repo  # noqa: F401
