@@ -12,6 +12,7 @@ from stackviz.rules.landing.protection import combine
 from stackviz.snapshot import BranchRules
 from stackviz.stacks import repositories
 from stackviz.stacks.encoding import to_json
+from stackviz.stacks.failure_history import StoredHistory
 from stackviz.stacks.models import Landing, Repository, TrunkCommit, TrunkEffect
 
 
@@ -30,6 +31,8 @@ def repository_facts(repository: Repository) -> RepositoryFacts:
         merge_rules=parse_merge_rules(repository.merge_rules) if repository.merge_rules else None,
         teams=repository.approver_teams,
         incidents=repository.incidents,
+        ci_labels=repository.ci_labels,
+        failure_history=StoredHistory(repository),
     )
 
 

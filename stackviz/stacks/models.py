@@ -11,7 +11,7 @@ from django.utils.functional import cached_property
 
 from stackviz.rules import answers
 from stackviz.rules.facts import Observations
-from stackviz.snapshot import Incident, PullSnapshot
+from stackviz.snapshot import Checks, Incident, PullSnapshot
 from stackviz.stacks import rules_version
 
 # As a stack's `since`: its data has no dates. It sorts last on every database, as null would not.
@@ -35,6 +35,7 @@ class Repository(models.Model):
     habits_json = models.TextField(default="{}")  # what its latest lands show
     rulesets_json = models.TextField(default="")  # of the default branch; empty: not known
     protection_json = models.TextField(default="")  # the same, for classic protection
+    ci_labels = models.JSONField(default=list)  # the labels that start a workflow
     approver_teams = models.JSONField(default=dict)  # "org/team" to logins, where readable
     incidents_json = models.TextField(default="")  # empty: not known, so Dr. CI's lists are used
     version = models.BigIntegerField(default=0)  # moves whenever any of its stacks changes
@@ -91,6 +92,7 @@ class Stack(models.Model):
     waits_on = models.CharField(max_length=10, default="")
     since = models.DateTimeField()  # the answer's, or UNDATED
     look_again_at = models.DateTimeField(null=True)
+    base_sha = models.CharField(max_length=64, default="")  # the trunk commit under it
     version = models.BigIntegerField(default=0)  # the repository's version at its last change
     answer_json = models.TextField(default="")
 
@@ -295,6 +297,7 @@ class TrunkCommit(models.Model):
     subject = models.CharField(max_length=300)  # without "(#N)": some reverts name only this
     differential_revision = models.CharField(max_length=20, default="")
     is_revert = models.BooleanField(default=False)
+    ci_state = models.CharField(max_length=10, default="unknown")
     message = models.TextField()
 
     class Meta:
@@ -317,6 +320,53 @@ class TrunkEffect(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["repository", "number"])]
+
+
+class TrunkChecks(models.Model):
+    """The jobs of one of the trunk's latest commits, or of a commit under a failing stack."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    sha = models.CharField(max_length=64)
+    committed_at = models.DateTimeField(null=True)
+    depth = models.SmallIntegerField(null=True)  # 0 at the tip; null unless it is among the latest
+    running = models.BooleanField(default=False)
+    counts = models.TextField(default="")  # of its checks, as last seen
+    listed_counts = models.TextField(default="")  # as they were when its jobs were listed
+    read_at = models.DateTimeField()
+    run_json = models.TextField(default="")  # the little that the rules read of it
+    checks_json = models.TextField(default="")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "sha"], name="one_trunk_run")]
+        indexes = [models.Index(fields=["repository", "depth"])]
+
+    @property
+    def checks(self) -> Checks | None:
+        return msgspec.json.decode(self.checks_json, type=Checks) if self.checks_json else None
+
+
+class FailureSighting(models.Model):
+    """One cause on one commit. It outlives the push, and GitHub's own record of a re-run."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, db_index=False)
+    key = models.CharField(max_length=40)
+    sha = models.CharField(max_length=64)
+    pull = models.IntegerField(null=True)  # null on the trunk
+    author = models.CharField(max_length=100, default="")  # lower case
+    at = models.DateTimeField()
+    job = models.TextField()  # the first that had it
+    text = models.TextField()
+    symptom = models.CharField(max_length=40, default="")
+    test = models.TextField(default="")
+    infra = models.BooleanField(default=False)
+    passed_on_rerun = models.BooleanField(default=False)
+    called_flaky = models.BooleanField(default=False)  # by the classifier
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["repository", "key", "-at"]),
+            models.Index(fields=["repository", "sha"]),
+        ]
 
 
 # An upgrade empties these, and they fill again as the stacks are judged.

@@ -8,7 +8,7 @@ from msgspec.json import decode
 from msgspec.structs import replace
 
 from stackviz.rules.facts import Observations
-from stackviz.stacks import repositories, store
+from stackviz.stacks import failure_history, repositories, store
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import PullRequest, Repository
 
@@ -18,7 +18,9 @@ KEEP_CI_DETAIL = timedelta(days=90)
 
 def prune(now: datetime | None = None) -> int:
     """Only what was synced is pruned: an import is something that a person chose to keep."""
-    cutoff = (now or timezone.now()) - KEEP_CI_DETAIL
+    now = now or timezone.now()
+    failure_history.prune(now)
+    cutoff = now - KEEP_CI_DETAIL
     pruned = 0
     for repository in Repository.objects.filter(followed=True):
         old = repository.pulls.filter(ci_detail_until__lt=cutoff)

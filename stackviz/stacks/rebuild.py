@@ -12,7 +12,7 @@ from stackviz.rules.answers import Event
 from stackviz.rules.facts import Observations
 from stackviz.rules.judge import Judge
 from stackviz.rules.order.grouping import StoredPlace
-from stackviz.stacks import landing, repositories
+from stackviz.stacks import failure_history, landing, repositories
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import Row, neighbourhood
 from stackviz.stacks.saving import Saver
@@ -47,7 +47,10 @@ def rebuild(
             now,
             around.archived,
         )
-        Saver(locked, rows, now).save(judge.stacks(), observations, quiet)
+        stacks = judge.stacks()
+        Saver(locked, rows, now).save(stacks, observations, quiet)
+        failures = [each for stack in stacks for each in stack.failures if each.pull in touched]
+        failure_history.record(locked, failures, now)
         repository.version = locked.version
         any_landed = any(judge.states.get(number, "landed") == "landed" for number in touched)
         if any_landed and landing.learn_habits(locked):

@@ -23,7 +23,7 @@ from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
 _STACK_FIELDS = [
     "name", "open", "verdict", "size", "activity_at", "waits_on", "since", "look_again_at",
-    "version", "answer_json",
+    "base_sha", "version", "answer_json",
 ]  # fmt: skip
 _PULL_FIELDS = [
     "stack",
@@ -91,6 +91,7 @@ class Saver:
             waits_on=waits_on,
             since=answer.since or UNDATED,
             look_again_at=answer.look_again_at,
+            base_sha=(answer.base_sha or "")[:64],
             version=self.repository.version + 1,
             answer_json=to_json(answer),
         )

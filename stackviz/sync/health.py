@@ -26,7 +26,7 @@ def health() -> Health:
     account = ServerToken.objects.first() or ServerToken()
     current = account.points_reset_at is not None and account.points_reset_at > now
     paused = account.paused_until is not None and account.paused_until > now
-    due = Q(details_at__lte=now) | Q(context_at__lte=now) | Q(evidence_at__lte=now)
+    due = Q(details_at__lte=now) | Q(context_at__lte=now)
     return Health(
         login=account.login,
         points_left=account.points_left if current else None,

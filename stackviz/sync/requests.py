@@ -9,9 +9,10 @@ from django.utils import timezone
 
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
-from stackviz.sync.models import Priority, PullSync, RepositorySync, ServerToken
+from stackviz.sync.models import DueStep, Priority, PullSync, RepositorySync, ServerToken
 
 MAX_NUMBER = 2**31 - 1  # GraphQL's Int
+LOG_LINES = "log lines"  # the name of a step
 _CHUNK = 500
 
 
@@ -55,6 +56,13 @@ def request_pulls(
             rows.filter(Q(details_at=None) | Q(priority__gt=priority)).update(priority=priority)
             rows.exclude(details_at__lte=at).update(details_at=at)
             rows.update(asked_at=now)
+
+
+def request_logs(repository: Repository, number: int) -> None:
+    """Have the log lines fetched for those causes of a PR that have only Dr. CI's line."""
+    if repository.followed:
+        step = DueStep(repository=repository, step=LOG_LINES, number=number, due_at=timezone.now())
+        DueStep.objects.bulk_create([step], ignore_conflicts=True)
 
 
 def token_owner() -> str:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from stackviz.snapshot import Checks, PullSnapshot
+from stackviz.snapshot import PullSnapshot
 from stackviz.sources.github import refusals
 from stackviz.sources.github.client import Client
 from stackviz.sources.github.limits import Limits
@@ -36,8 +36,6 @@ class Session:
     complete: bool = False  # `stackviz sync`, which leaves nothing for later
     began_at: datetime = field(default_factory=timezone.now)
     limits: Limits = field(default_factory=Limits)
-    trunk_checks: dict[str, Checks | None] = field(default_factory=dict)  # by commit
-    excerpts: dict[int, str] = field(default_factory=dict)  # by job
 
     @property
     def remote(self) -> Remote:

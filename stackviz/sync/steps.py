@@ -11,9 +11,9 @@ from stackviz.sources.github.errors import GitHubError, RateLimited, Unreadable
 from stackviz.stacks import repositories
 from stackviz.stacks.rebuild import rebuild_due
 from stackviz.sync.changes import polling, scanning, summaries
-from stackviz.sync.ci import evidence, wanted
+from stackviz.sync.ci import evidence, reverts, trunk_checks, wanted
 from stackviz.sync.history import closed, old_lands, trunk
-from stackviz.sync.models import Priority, ServerToken
+from stackviz.sync.models import DueStep, Priority, ServerToken
 from stackviz.sync.pulls import details, merge_states
 from stackviz.sync.repository import aliases, facts, refused, teams
 from stackviz.sync.repository.naming import Duplicate
@@ -60,8 +60,11 @@ STEPS: list[Callable[[Session], bool]] = [
 
 # Slow REST requests, such as for logs. The worker runs these beside the others.
 DOWNLOAD_STEPS: list[Callable[[Session], bool]] = [
-    partial(evidence.fetch_due, only=Q(quiet=False)),
-    partial(evidence.fetch_due, only=Q()),
+    evidence.add_lines,
+    evidence.explain,
+    reverts.find,
+    trunk_checks.read_latest,
+    trunk_checks.judge_again,
     patches.read,
 ]
 
@@ -106,7 +109,9 @@ def progress(session: Session) -> str:
         return "Reading closed members of stacks, and checks"
     if left := due.count():
         return f"Reading history: {left:,} closed PRs to go"
-    left = rows.filter(evidence_at__lte=timezone.now()).count()
+    left = DueStep.objects.filter(
+        repository=session.repository, step=evidence.explain.name, due_at__lte=timezone.now()
+    ).count()
     return f"Looking for logs and old lands: {left:,} PRs to go" if left else ""
 
 

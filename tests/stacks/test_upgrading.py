@@ -38,6 +38,8 @@ KEPT_TABLES = {
     "PullRequest",
     "Mention",
     "TrunkCommit",
+    "TrunkChecks",
+    "FailureSighting",
 }
 
 

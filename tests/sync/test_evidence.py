@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from stackviz.sources.github.runs import LOG_LIMIT
+from stackviz.sources.github.job_logs import LOG_LIMIT
 from tests.fake_github import check
 from tests.sync.helpers import pull, stored, sync
 
@@ -29,8 +29,8 @@ def test_excerpts_come_from_annotations_or_the_log_once(github, repo):
     sync()
     excerpts = {failure.job: failure.excerpt for failure in pull(1).answer.ci.failures}
     assert excerpts["ci / lint"] == "a.py:1:1: F401 unused"
-    assert excerpts["ci / test"] == "test_a.py::test_b"
-    assert [request.token for request in downloads(github)] == [""]
+    assert excerpts["ci / test"] == "test_a.py::test_b - assert 1 == 2"
+    assert [request.token for request in downloads(github)] == ["", ""]
     version = stored().version
     github.requests.clear()
     sync()

@@ -1,21 +1,16 @@
-"""A commit's checks by name, and the line that says why one of them failed."""
+"""A commit's checks by name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-import httpx
-
-from stackviz.formats.logs import excerpt_from_annotations, excerpt_from_log
 from stackviz.snapshot import Checks
 from stackviz.sources.checks import DRCI_CHECK, Run, summarize_checks
 from stackviz.sources.github import batches
 from stackviz.sources.github.answer import Json, dig, moment
-from stackviz.sources.github.errors import Unreadable
 from stackviz.sources.github.queries import PAGE, first, pull, quoted
-from stackviz.sources.github.reads import Batch, Endpoint, Fragment
+from stackviz.sources.github.reads import Batch, Fragment
 from stackviz.sources.github.remote import Remote
 from stackviz.sources.github.results import Result, at_head, cursor_at, joined
 
-LOG_LIMIT = 5_000_000
 _CONTEXTS = ("statusCheckRollup", "contexts")
 _WORKFLOW_RUN = "workflowRun { databaseId event workflow { id name } }"
 _SUITES = f"commit {{ checkSuites(last: 100) {{ nodes {{ conclusion {_WORKFLOW_RUN} }} }} }}"
@@ -50,18 +45,6 @@ LONE_SUITES = Batch(
     needs="Checks and Actions",
     largest=60,
     example=lambda example: _pull_suites(example.number),
-)
-ANNOTATIONS = Endpoint(
-    name="Annotations",
-    gives="the annotations of failed jobs",
-    needs="Checks",
-    example=lambda example: f"/check-runs/{example.job_id}/annotations" if example.job_id else None,
-)
-LOGS = Endpoint(
-    name="Logs",
-    gives="job logs",
-    needs="Actions",
-    example=lambda example: f"/actions/jobs/{example.job_id}/logs" if example.job_id else None,
 )
 
 
@@ -104,9 +87,9 @@ def fetch_workflows(remote: Remote, heads: dict[int, str]) -> dict[int, Checks]:
     }
 
 
-def fetch_commit_checks(remote: Remote, sha: str) -> Checks | None:
-    pages = batches.each_paged(remote, RUNS, [sha], _commit_runs, cursor_at(*_CONTEXTS))
-    return _checks(sha, pages[sha])
+def fetch_commit_checks(remote: Remote, shas: Iterable[str]) -> dict[str, Checks]:
+    pages = batches.each_paged(remote, RUNS, shas, _commit_runs, cursor_at(*_CONTEXTS))
+    return {sha: checks for sha, parts in pages.items() if (checks := _checks(sha, parts))}
 
 
 def _checks(sha: str, pages: list[Result]) -> Checks | None:
@@ -169,45 +152,3 @@ def _run(node: Json) -> Run:
         finished_at=moment(node.get("completedAt")),
         summary=node.get("summary") if node["name"] == DRCI_CHECK else None,
     )
-
-
-def fetch_excerpt(remote: Remote, job_id: int) -> str:
-    """Empty when neither the annotations nor the log can be had, or say anything."""
-    return _from_annotations(remote, job_id) or _from_log(remote, job_id) or ""
-
-
-def _from_annotations(remote: Remote, job_id: int) -> str | None:
-    try:
-        annotations = remote.rest(ANNOTATIONS, f"/check-runs/{job_id}/annotations", per_page=100)
-    except Unreadable:
-        return None
-    failures = (item for item in annotations if dig(item, "annotation_level") == "failure")
-    return excerpt_from_annotations([item.get("message") or "" for item in failures])
-
-
-def _from_log(remote: Remote, job_id: int) -> str | None:
-    path = f"/repos/{remote.name}/actions/jobs/{job_id}/logs"
-
-    def download() -> bytes:
-        with remote.client.download(path) as response:
-            length = response.headers.get("content-length", "")
-            if not length.isdecimal() or int(length) <= LOG_LIMIT:
-                return _read(response)
-        # The error is at the end. GitHub's storage takes no "last N bytes" range.
-        with remote.client.download(path, start=int(length) - LOG_LIMIT) as response:
-            return _read(response)
-
-    try:
-        with remote.using(LOGS):
-            return excerpt_from_log(remote.client.persist(download).decode(errors="replace"))
-    except Unreadable:
-        return None
-
-
-def _read(response: httpx.Response) -> bytes:
-    data = bytearray()
-    for chunk in response.iter_bytes():
-        data += chunk
-        if len(data) >= LOG_LIMIT:
-            break
-    return bytes(data[:LOG_LIMIT])

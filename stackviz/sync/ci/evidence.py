@@ -1,117 +1,104 @@
-"""Slow reading that explains a PR: why its jobs failed, and whether the trunk's did."""
+"""Slow reading that explains a PR's failures: their logs, and the trunk commit under its stack."""
 
-from datetime import datetime
+from copy import deepcopy
+from datetime import timedelta
+from functools import partial
 
-from django.db.models import Q
+from django.db import transaction
 from django.utils import timezone
-from msgspec.structs import replace
 
-from stackviz.rules.ci import jobs
 from stackviz.rules.ci.classifiers.drci import JUDGING_TIME
-from stackviz.snapshot import Checks, FailedCheck, PullSnapshot
+from stackviz.snapshot import Checks, PullSnapshot
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import RateLimited
-from stackviz.sources.github.runs import fetch_commit_checks, fetch_excerpt
+from stackviz.stacks import failure_history, repositories
+from stackviz.stacks.merging import keep_details
 from stackviz.stacks.models import PullRequest
+from stackviz.sync.ci import logs
+from stackviz.sync.ci.base_commit import read_base
 from stackviz.sync.ci.listing import drci_report
+from stackviz.sync.due_steps import PullStep
+from stackviz.sync.requests import LOG_LINES
 from stackviz.sync.session import RETRY_LATER, Session, polls
 
-_BATCH = 100
-_LOGS_A_STEP = 6
+_AT_ONCE = timedelta(0)
 
 
-def fetch_due(session: Session, only: Q) -> bool:
-    """Pass over the PRs that need nothing, and stop after the first that costs a request."""
-    due = session.rows.filter(only, evidence_at__lte=timezone.now()).order_by(
-        "evidence_at", "-number"
-    )
-    done, requests = [], session.client.requests
-    for number, quiet in due.values_list("number", "quiet")[:_BATCH]:
-        pull = session.repository.pulls.filter(number=number, stack__isnull=False).first()
-        if pull and (again_at := _gather(session, pull, quiet)):
-            session.rows.filter(number=number).update(evidence_at=again_at)
-            return True
-        done.append(number)
-        if session.client.requests > requests:
-            break
-    return session.rows.filter(number__in=done).update(evidence_at=None) > 0
+def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, timedelta]:
+    """Passes over the PRs that need nothing. None of this is worth failing a sync for."""
+    reader, again = logs.Reader(session.remote), {}
+    pulls = session.repository.pulls.filter(number__in=numbers, stack__isnull=False)
+    for pull in pulls.order_by("-number"):
+        if reader.out_of_time:
+            again[pull.number] = _AT_ONCE
+            continue
+        delay: timedelta | None = polls(1) if reader.count == 0 else _AT_ONCE
+        try:
+            with optional():
+                delay = _explain(session, reader, pull, lines=lines)
+        except RateLimited as error:
+            if not error.rest_only:
+                raise
+            later = max(error.until - timezone.now(), polls(1))
+            return again | {number: later for number in numbers if number <= pull.number}
+        if delay is not None:
+            again[pull.number] = delay
+    return again
 
 
-def _gather(session: Session, pull: PullRequest, quiet: bool) -> datetime | None:
-    """Returns when to come back, if need be. None of this is worth failing a sync for."""
-    try:
-        with optional():
-            if pull.snapshot and pull.state == "open" and pull.answer.ci.failures:
-                return _explain_failures(session, pull, pull.snapshot, quiet)
-            return None
-    except RateLimited as error:
-        if not error.rest_only:
-            raise
-        return error.until
-    # News should not settle on a failure that its logs would have excused.
-    return timezone.now() + (RETRY_LATER if quiet else polls(1))
-
-
-def _explain_failures(
-    session: Session, pull: PullRequest, stored: PullSnapshot, quiet: bool
-) -> datetime | None:
-    if not (stored.checks and stored.checks.failed):
+def _explain(
+    session: Session, reader: logs.Reader, pull: PullRequest, *, lines: bool
+) -> timedelta | None:
+    """Returns when to come back, if need be."""
+    stored = pull.snapshot
+    if not (stored and stored.checks and (stored.checks.failed or stored.checks.earlier)):
         return None
-    failures = pull.answer.ci.failures
-    bare = {failure.id for failure in failures if failure.blocking and not failure.excerpt}
-    unread = [check for check in stored.checks.failed if check.id in bare and _is_unread(check)]
-    on_trunk = None if drci_report(stored) else _trunk_checks(session, pull, stored)
-    if on_trunk:
-        families = {jobs.family(check.name) for check in stored.checks.failed}
-        alike = (check for check in on_trunk.failed or [] if jobs.family(check.name) in families)
-        unread += filter(_is_unread, alike)
-    wanted = [check.id for check in unread if check.id and check.id not in session.excerpts]
+    checks, ci, classified = deepcopy(stored.checks), pull.answer.ci, bool(drci_report(stored))
+    base, done = None, True
     try:
-        for job_id in wanted[:_LOGS_A_STEP]:
-            session.excerpts[job_id] = fetch_excerpt(session.remote, job_id)
+        if lines:
+            done = reader.read(logs.without_lines(checks, ci))
+        elif pull.state == "open":
+            done = reader.read(logs.unexplained(checks, ci, classified=classified))
+            done = done and reader.read(logs.cancelled_by_others(checks, ci), with_logs=False)
+            if done and checks.failed and not classified:
+                base, done = read_base(session, reader, pull.stack.answer.base_sha, checks)
+        elif not classified and _closed_lately(stored):
+            done = reader.read(logs.rerun_attempts(checks))
     finally:
-        found = PullSnapshot(
-            number=pull.number,
-            observed_at=timezone.now(),
-            checks=_with_excerpts(stored.checks, session.excerpts),
-            trunk_checks=on_trunk and _with_excerpts(on_trunk, session.excerpts),
-        )
-        session.save([found], quiet={pull.number} if quiet else set())
-    if len(wanted) > _LOGS_A_STEP:
-        return timezone.now()
-    if any(failure.category == "unjudged" for failure in failures):
-        return timezone.now() + JUDGING_TIME
-    return timezone.now() + RETRY_LATER if on_trunk and on_trunk.running_count else None
+        if checks != stored.checks or base not in (None, stored.trunk_checks):
+            _save(session, pull.number, checks, base, quiet=lines)
+    if not done or (checks != stored.checks and not lines):  # what was read may raise questions
+        return _AT_ONCE
+    if any(failure.category == "unjudged" for failure in ci.failures):
+        return JUDGING_TIME
+    return RETRY_LATER if base and base.running_count else None
 
 
-def _is_unread(check: FailedCheck) -> bool:
-    return check.excerpt is None and check.outcome == "failed"
+def _closed_lately(pull: PullSnapshot) -> bool:
+    closed_at = pull.closed_at or pull.updated_at
+    return closed_at is not None and timezone.now() - closed_at < failure_history.KEEP
 
 
-def _with_excerpts(checks: Checks, excerpts: dict[int, str]) -> Checks:
-    failed = [replace(c, excerpt=excerpts.get(c.id or 0, c.excerpt)) for c in checks.failed or []]
-    return replace(checks, failed=failed)
+@transaction.atomic
+def _save(session: Session, number: int, read: Checks, base: Checks | None, *, quiet: bool) -> None:
+    """Adds the errors to the checks as they are by now, which another step may have changed."""
+    repositories.lock(session.repository)
+    pull = session.repository.pulls.filter(number=number).first()
+    current = pull and pull.snapshot and pull.snapshot.checks
+    if current and current.sha == read.sha and (checks := keep_details(current, read)):
+        logs.trim_lines(checks)
+        found = [
+            PullSnapshot(number=number, observed_at=session.now(), checks=checks, trunk_checks=base)
+        ]
+        if quiet:  # that someone opened a page is no news
+            session.save(found, {number})
+        else:
+            session.save_extras(found)
 
 
-def _trunk_checks(session: Session, pull: PullRequest, stored: PullSnapshot) -> Checks | None:
-    """The failures of the trunk commit under this PR's stack."""
-    if not (sha := _trunk_commit(session, pull)):
-        return None
-    if sha not in session.trunk_checks:
-        session.trunk_checks[sha] = fetch_commit_checks(session.remote, sha)
-    if not (checks := session.trunk_checks[sha]):
-        return None
-    known = stored.trunk_checks.failed or [] if stored.trunk_checks else []
-    excerpts = {
-        check.id: check.excerpt for check in known if check.id and check.excerpt is not None
-    }
-    return _with_excerpts(replace(checks, passed=None, running=None, skipped=[]), excerpts)
-
-
-def _trunk_commit(session: Session, pull: PullRequest) -> str | None:
-    snapshot = pull.snapshot
-    while snapshot and not snapshot.ancestry and pull.parent:
-        pull = session.repository.pulls.get(number=pull.parent)
-        snapshot = pull.snapshot
-    footing = snapshot.ancestry or snapshot if snapshot else None
-    return footing.base_sha if footing else None
+explain = PullStep(
+    "evidence", partial(_gather, lines=False), states=["open", "landed", "closed"], batch=100
+)
+# Where Dr. CI gave the error, its lines are fetched only for someone who looks.
+add_lines = PullStep(LOG_LINES, partial(_gather, lines=True), states=[], batch=20)

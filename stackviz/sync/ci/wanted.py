@@ -12,6 +12,7 @@ from stackviz.sources.github.files import fetch_files
 from stackviz.sources.github.runs import fetch_checks
 from stackviz.stacks import landing, repositories
 from stackviz.stacks.models import PullRequest
+from stackviz.sync.ci import evidence
 from stackviz.sync.session import RETRY_LATER, Session
 
 _BATCH = 200
@@ -42,7 +43,7 @@ def fetch_due(session: Session, only: Q) -> bool:
         session.rows.filter(number__in=checks).update(listed_at=now)
         session.rows.filter(number__in=files).update(files_sha=F("head_sha"))
         session.rows.filter(number__in=numbers).update(context_at=None)
-        session.rows.filter(number__in=changed & checks.keys()).update(evidence_at=now)
+        evidence.explain.request(session, changed & checks.keys())
         missed = (unlisted.keys() - checks.keys()) | (unread.keys() - files.keys())
         session.rows.filter(number__in=missed).update(context_at=now + RETRY_LATER)
     return True

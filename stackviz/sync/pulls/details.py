@@ -71,7 +71,7 @@ def _is_old_news(session: Session, row: PullSync, details: Details | None) -> bo
 def _note_details(session: Session, row: PullSync, details: Details, now: datetime) -> None:
     stale_before = session.state.stale_before
     if not row.fetched_at or (stale_before and row.fetched_at < stale_before):
-        row.context_at = row.evidence_at = now
+        row.context_at = now
     row.fetched_at = row.summarized_at = now
     row.open = False
     if summary := details.summary:

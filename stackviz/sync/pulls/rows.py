@@ -11,7 +11,7 @@ _HOT_WHILE_RUNNING = timedelta(hours=6)  # after that, the job is stuck
 _HOT_AFTER_A_CHANGE = timedelta(minutes=30)  # Dr. CI reports within this time
 _SEEN = [
     *("open", "updated_at", "head_sha", "watched", "check_counts", "running", "failing", "quiet"),
-    *("fetched_at", "summarized_at", "listed_at", "moved_at", "context_at", "evidence_at"),
+    *("fetched_at", "summarized_at", "listed_at", "moved_at", "context_at"),
 ]
 
 
@@ -25,7 +25,7 @@ def is_first_read(row: PullSync) -> bool:
 
 
 def note_change(session: Session, row: PullSync, now: datetime, *, news: bool) -> None:
-    row.context_at = row.evidence_at = now
+    row.context_at = now
     row.quiet &= not (news and session.state.loaded)
 
 

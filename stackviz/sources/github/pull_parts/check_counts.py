@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from stackviz.snapshot import Checks
 from stackviz.sources.checks import Run, summarize_checks
-from stackviz.sources.github.answer import dig
+from stackviz.sources.github.answer import Json, dig
 from stackviz.sources.github.parts import PullPart
 from stackviz.sources.github.results import Result
 
@@ -46,12 +46,7 @@ def read_counts(result: Result) -> CheckCounts | None:
         return None if result.damaged else refused
     if (rollup := node["statusCheckRollup"]) is None:
         return CheckCounts(summarize_checks(sha, []), 0, open=is_open)
-    runs, statuses = (
-        dig(rollup, "contexts", f"{kind}CountsByState") for kind in ("checkRun", "statusContext")
-    )
-    counts: Counter[str] = Counter()
-    for item in (runs or []) + (statuses or []):
-        counts[item["state"]] += item["count"]
+    counts = counts_by_state(rollup)
     # One stand-in run for each state, so that states are sorted as they are for real runs.
     kinds = summarize_checks(sha, [Run(name=state, conclusion=state) for state in counts])
     checks = Checks(
@@ -60,5 +55,18 @@ def read_counts(result: Result) -> CheckCounts | None:
         failed_count=sum(counts[check.name] for check in kinds.failed or []),
         running_count=sum(counts[state] for state in kinds.running or []),
     )
-    counted = runs is not None and statuses is not None and counts.total() > 0
+    counted = None not in _lists(rollup) and counts.total() > 0
     return CheckCounts(checks, counts.total() if counted else None, rollup["state"], is_open)
+
+
+def counts_by_state(rollup: Json | None) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for items in _lists(rollup):
+        for item in items or []:
+            counts[item["state"]] += item["count"]
+    return counts
+
+
+def _lists(rollup: Json | None) -> list[list[Json] | None]:
+    kinds = ("checkRun", "statusContext")
+    return [dig(rollup, "contexts", f"{kind}CountsByState") for kind in kinds]

@@ -6,12 +6,14 @@ from stackviz.sources.github.answer import Json, dig
 from stackviz.sources.github.parts import RepositoryPart
 
 _MERGE_BOT = re.compile(r"^mergebot: *true\b", re.MULTILINE | re.IGNORECASE)
+_CI_LABEL = re.compile(r"^ *- *[\"']?(ciflow/[\w./-]+)", re.MULTILINE)
 
 
 def _read(repository: Json) -> Json:
     probot = dig(repository, "probot", "text")
     return {
         "merge_rules": dig(repository, "mergeRules", "text") or "",
+        "ci_labels": _CI_LABEL.findall(probot or ""),
         "merge_bot": None if probot is None else bool(_MERGE_BOT.search(probot)),
     }
 
