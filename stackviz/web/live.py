@@ -104,6 +104,11 @@ def versioned(view: View) -> View:
     return wrapper
 
 
+def unversion(request: Request) -> None:
+    """Have the page of a versioned view drawn again at every poll after all."""
+    request.page_version = ""  # type: ignore[attr-defined]
+
+
 def navigation_middleware(get_response: View) -> View:
     """A form that returns to its own page, or shows its errors, keeps the URL and the scroll."""
 

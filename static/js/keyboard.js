@@ -70,7 +70,7 @@ function openOnGitHub() {
 }
 
 function copyCommand() {
-  const button = $("#land [data-copy]") ?? $(".stack-body [data-copy]") ?? $("#pane [data-copy]");
+  const button = $("[data-land]") ?? $("#next-step [data-copy]") ?? $("#pane [data-copy]");
   copy(button?.dataset.copy ?? new URL($("#pane").dataset.url, location).href);
 }
 

@@ -58,7 +58,11 @@ on("input", ({ target }) => editedFields.set(target, performance.now()));
 const isKept = (node) => isBackground && node.hasAttribute?.("data-keep");
 
 Object.assign(Idiomorph.defaults.callbacks, {
-  beforeNodeMorphed: (node) => !isKept(node),
+  beforeNodeMorphed(node, newNode) {
+    // A link that leads to another value, as "Clear the filter" does, takes a field back.
+    if (!isBackground && editedFields.has(node) && !node.isEqualNode(newNode)) editedFields.delete(node);
+    return !isKept(node);
+  },
   beforeNodeRemoved: (node) => !isKept(node),
   beforeAttributeUpdated(name, node) {
     if (name === "open") return !toggledFolds.has(node);
@@ -67,11 +71,11 @@ Object.assign(Idiomorph.defaults.callbacks, {
   },
 });
 
-// Sending a form hands its fields back to the server, and following a link hands back all.
-function releaseFields({ elt, verb, sentAt }) {
+// Sending a form hands its fields back to the server.
+function releaseFields({ elt, sentAt }) {
   for (const [field, editedAt] of editedFields) {
-    const sent = verb === "get" || field.form === elt.closest("form");
-    if (sent && editedAt < sentAt) editedFields.delete(field);
+    const sent = field.form === elt.closest("form") && editedAt < sentAt;
+    if (sent || !field.isConnected) editedFields.delete(field);
   }
 }
 

@@ -10,7 +10,8 @@ _CHORE = re.compile(
     r"\[(?:be|ez|easy|docs?|tests?|testing|lint|do not land)\]"
     r"|\b(?:typos?|nits?|lint|reformat|clean ?up|refactor\w*|rename|bump|chore)\b"
     r"|\b(?:add|more|fix|update) (?:an? |the |unit )?(?:tests?|docs?|comments?)\b"
-    r"|^\s*(?:tests?|docs?)[:(]",
+    r"|^\s*(?:tests?|docs?)[:(]"
+    r"|\b(?:it|them)\b",  # "Use it when decoding" says nothing by itself
     re.IGNORECASE,
 )
 _STEM = 5  # letters, so that "epilogue" meets "epilogues"

@@ -1,12 +1,13 @@
 """The board: a repository's stacks, or those of all repositories."""
 
-import hashlib
 from typing import Any
 from urllib.parse import urlencode
 
 from django.core.cache import cache
+from django.core.cache.utils import make_template_fragment_key
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.safestring import SafeString
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -15,7 +16,7 @@ from stackviz.errors import UserError
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 from stackviz.web.board import jump, listing, rows, suggest
-from stackviz.web.board.pages import fetch_and_show
+from stackviz.web.board.pages import fetch_and_show, pull_url
 from stackviz.web.board.scope import (
     Scope,
     address,
@@ -25,6 +26,7 @@ from stackviz.web.board.scope import (
     whole_number,
 )
 from stackviz.web.board.stack import lookup, notes_in, stack_context
+from stackviz.web.board.welcome import welcome_page
 from stackviz.web.live import versioned
 
 SORT_LABELS = {
@@ -38,14 +40,11 @@ SORT_LABELS = {
 @reader
 @require_http_methods(["GET", "HEAD", "POST"])
 @versioned
-def board(request: Request, **_: str) -> HttpResponse:
+def board(request: Request, **place: str) -> HttpResponse:
     """The filter bar posts when signed in, since a pasted number can start a fetch."""
     repositories = repositories_of(request)
-    if not repositories:
-        return render(request, "welcome/welcome.html")
-    if (first := repositories[0]).refused:
-        again = {"text": first.name, "error": first.sync_error}
-        return render(request, "welcome/welcome.html", again)
+    if not repositories or repositories[0].refused:
+        return welcome_page(request, *repositories)
     text = _filter_text(request)
     context: dict[str, Any] = {"text": text, "repositories": repositories}
     try:
@@ -57,7 +56,12 @@ def board(request: Request, **_: str) -> HttpResponse:
     if request.method == "POST":
         return redirect(address(request, q=text, author=None, sort=None))
     scope = scope_of(request, request.GET.get("scope") or _default_scope(request, text))
-    context |= {"scope": scope, "targets": targets, "clear_url": _refiltered(request, scope, "")}
+    context |= {
+        "scope": scope,
+        "targets": [(f"{name}#{number}", pull_url(name, number)) for name, number in targets],
+        "suggestions_url": reverse("suggestions", kwargs=place),
+        "clear_url": _refiltered(request, scope, ""),
+    }
     if not targets and "error" not in context:
         try:
             context |= _results(request, repositories, scope, text)
@@ -84,7 +88,7 @@ def _filter_text(request: Request) -> str:
 def _jump(request: Request, name: str, number: int) -> HttpResponse:
     if request.method == "POST":
         return fetch_and_show(request, name, number)
-    return redirect(f"/{name}/pull/{number}")
+    return redirect(pull_url(name, number))
 
 
 def _default_scope(request: Request, text: str) -> str:
@@ -99,7 +103,7 @@ def _default_scope(request: Request, text: str) -> str:
 def _key(repositories: list[Repository], subject: object) -> str:
     """A cache key that holds only for these very repositories, until one of them changes."""
     versions = [(repository.pk, repository.version) for repository in repositories]
-    return f"board:{hashlib.blake2s(repr((versions, subject)).encode()).hexdigest()}"
+    return make_template_fragment_key("board", [versions, subject])
 
 
 def _results(
@@ -111,22 +115,30 @@ def _results(
     selection = listing.Selection(
         query,
         authors=None if scope.logins is None else tuple(scope.logins),
-        me="" if text else scope.me,
+        me="" if query.clauses or query.finished else scope.me,
         group=request.GET.get("group", ""),
         page=whole_number(request, "page") or 1,
     )
-    key = _key(repositories, selection)
-    if (listed := cache.get(key)) is None:
+    show_wait = query.sort == "waiting"
+
+    def listed() -> tuple[list[listing.Group], dict[int, SafeString]]:
         found = listing.groups(repositories, selection)
-        entries = [pk for group in found for pk in group.stack_ids]
-        listed = found, rows.draw(repositories, entries, show_wait=query.sort == "waiting")
-        cache.set(key, listed)
-    groups, lines = listed
-    context = _opened(request, repositories, lines)
+        ids = [pk for group in found for pk in group.stack_ids]
+        return found, rows.draw(repositories, ids, me=scope.me, show_wait=show_wait)
+
+    groups, lines = cache.get_or_set(_key(repositories, (selection, scope.me)), listed) or ([], {})
+    place = {"group": selection.group, "page": whole_number(request, "page")}
+    closed_url = address(request, scope=scope.key, **place)
+    context = _opened(request, scope, closed_url, lines)
+    if groups and scope.me and not text and "scope" not in request.GET:
+        # The default tab depends on the data, and must not change under an open page.
+        context["page_url"] = _with_scope(request, scope)
+    opened = context["stack"].pk if "stack" in context else None
     return context | {
         "scope": scope,
-        "groups": _sections(request, selection, groups, lines, context.get("opened")),
-        "total": sum(group.count for group in groups),
+        "closed_url": closed_url,
+        "opened_id": opened,
+        "groups": _sections(request, selection, groups, lines, opened),
         "pager": _pager(request, selection, groups),
         "sort": SORT_LABELS[query.sort],
         "sorts": _sorts(request, scope, text),
@@ -140,16 +152,17 @@ def _results(
 
 
 def _opened(
-    request: Request, repositories: list[Repository], lines: dict[int, SafeString]
+    request: Request, scope: Scope, closed_url: str, lines: dict[int, SafeString]
 ) -> dict[str, Any]:
     """The stack that is open. It stays in view even if it no longer matches."""
     stack_id = whole_number(request, "stack")
     stack = lookup(request, stack_id) if stack_id else None
     if not stack:
         return {}
-    context = stack_context(request, stack) | {"opened": str(stack.pk)}
+    context = stack_context(request, stack, url=f"{closed_url}&stack={stack.pk}")
     if stack.pk not in lines:
-        context["stray"] = rows.draw(repositories, [stack.pk], show_wait=False).get(stack.pk)
+        stray = rows.draw(repositories_of(request), [stack.pk], me=scope.me, show_wait=False)
+        context["stray"] = [(stack.pk, line, None) for line in stray.values()]
     return context
 
 
@@ -158,18 +171,14 @@ def _sections(
     selection: listing.Selection,
     groups: list[listing.Group],
     lines: dict[int, SafeString],
-    opened: str | None,
+    opened: int | None,
 ) -> list[dict[str, Any]]:
     notes = {
         key: found for each in repositories_of(request) for key, found in notes_in(each).items()
     }
     sections = []
     for group in groups:
-        items = [
-            (str(entry), lines[entry], notes.get(entry))
-            for entry in group.stack_ids
-            if entry in lines
-        ]
+        items = [(pk, lines[pk], notes.get(pk)) for pk in group.stack_ids if pk in lines]
         holds_opened = any(item[0] == opened for item in items)
         crowded = len(groups) > 1
         more = crowded and group.count > len(items)
@@ -215,7 +224,15 @@ def _sorts(request: Request, scope: Scope, text: str) -> list[tuple[str, str]]:
 def _markdown_url(repositories: list[Repository], scope: Scope, text: str) -> str | None:
     if len(repositories) > 1:
         return None
-    return f"/{repositories[0].name}/status.md?{urlencode({'scope': scope.key, 'q': text})}"
+    return (
+        f"{repositories[0].url_for('team-markdown')}?{urlencode({'scope': scope.key, 'q': text})}"
+    )
+
+
+def _with_scope(request: Request, scope: Scope) -> str:
+    parameters = request.GET.copy()
+    parameters["scope"] = scope.key
+    return f"{request.path}?{parameters.urlencode(safe=':@')}"
 
 
 def _refiltered(request: Request, scope: Scope, text: str) -> str:

@@ -1,28 +1,21 @@
-"""One PR's story. Everything is lazy, so a pane that is cached costs nothing to prepare."""
+"""One PR in full. Everything is lazy, so a pane that is cached costs nothing to prepare."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from django.conf import settings
-from django.core.cache import cache
-from django.db.models import Count
 from django.utils.safestring import SafeString
 
-from stackviz.rules.answers import Cause, Event, Failure, Member, PullAnswer
+from stackviz.rules.answers import Blocker, Event, Member, PullAnswer, Reviewer
 from stackviz.rules.history.wording import without_checks
-from stackviz.stacks.models import CauseHit, PullRequest, Repository, Stack
-from stackviz.web.board.grid import Grid, draw_grid
+from stackviz.rules.review import wording as review_wording
+from stackviz.stacks import reviews
+from stackviz.stacks.models import PullRequest, Repository, Stack
+from stackviz.web.board.findings import Findings, findings
+from stackviz.web.board.steps import is_root_blocker
 from stackviz.web.templatetags.ui import icon
 
-CATEGORIES = {
-    "awaiting_approval": "awaiting approval",
-    "broken_trunk": "broken trunk",
-    "ai_suppressed": "AI-suppressed",
-    "crcr": "CRCR",
-    "unjudged": "not judged yet",
-}
 EVENTS = {
     "approved": ("check", "passing", "Approved"),
     "changes_requested": ("file-diff", "muted", "Changes requested"),
@@ -37,15 +30,12 @@ EVENTS = {
     "closed": ("git-pull-request-closed", "muted", "Closed"),
     "reopened": ("git-pull-request", "muted", "Reopened"),
 }
-
-
-class Finding(NamedTuple):
-    cause: Cause
-    failures: list[tuple[Failure, str, bool]]  # with the category, and whether to show the excerpt
-    categories: str
-    tone: str
-    origin: str  # words that `cause.origin` follows, unless it is this PR
-    elsewhere: int  # other stacks
+_REVIEWS = {
+    "approved": ("check", "passing"),
+    "changes_requested": ("file-diff", "pending"),
+    "commented": ("comment", "muted"),
+    "requested": ("eye", "review"),
+}
 
 
 class Moment(NamedTuple):
@@ -56,12 +46,18 @@ class Moment(NamedTuple):
     follow_up: str | None
 
 
+class ReviewerLine(NamedTuple):
+    reviewer: Reviewer
+    glyph: SafeString
+    state: str
+    remarks: list[str]
+
+
 @dataclass
 class Pane:
     repository: Repository
     stack: Stack
     number: int
-    chosen: bool  # by the viewer, not as the stack's default
 
     @cached_property
     def member(self) -> Member:
@@ -69,16 +65,20 @@ class Pane:
 
     @property
     def is_root(self) -> bool:
-        return self.member.tone in ("blocked", "reverted")
+        return is_root_blocker(self.member)
 
     @cached_property
+    def row(self) -> PullRequest:
+        pulls = PullRequest.objects.only("repository", "stack", "answer_json", "snapshot_json")
+        return pulls.get(repository=self.repository, number=self.number)
+
+    @property
     def pull(self) -> PullAnswer:
-        pulls = PullRequest.objects.only("answer_json")
-        return pulls.get(repository=self.repository, number=self.number).answer
+        return self.row.answer
 
     @cached_property
     def github(self) -> str:
-        """The repository's address there. The demo's leads nowhere."""
+        """The repository's URL there. The demo's leads nowhere."""
         return "" if self.repository.demo else f"{settings.GITHUB_WEB_URL}/{self.repository.name}"
 
     @property
@@ -88,54 +88,57 @@ class Pane:
             return f"https://hud.pytorch.org/pr/{self.repository.name}/{self.number}"
         return ""
 
-    @cached_property
-    def blocking(self) -> list[Finding]:
-        return [finding for finding in self._findings if finding.cause.blocking]
+    @property
+    def blockers(self) -> list[tuple[Blocker, str]]:
+        """Each with its tone. Failing CI is left to the CI part, which has its evidence."""
+        others = [blocker for blocker in self.pull.blockers if blocker.kind != "ci_failure"]
+        return [(blocker, self._tone(blocker)) for blocker in others]
+
+    def _tone(self, blocker: Blocker) -> str:
+        if blocker.inherited_from:
+            return "inherited"
+        if not blocker.needs_action:
+            return "waiting"
+        return "blocked" if self.is_root else "failing"
 
     @cached_property
-    def unrelated(self) -> list[Finding]:
-        return [finding for finding in self._findings if not finding.cause.blocking]
+    def findings(self) -> tuple[Findings, Findings]:
+        return findings(self.stack, self.number, self.pull.ci, is_root=self.is_root)
 
     @property
-    def unrelated_count(self) -> int:
-        return sum(len(finding.failures) for finding in self.unrelated)
+    def reviewers(self) -> list[ReviewerLine]:
+        lines = []
+        for reviewer in self.pull.reviewers:
+            remarks = [review_wording.since_review(reviewer), review_wording.whose_turn(reviewer)]
+            glyph = icon(*_REVIEWS.get(reviewer.state, ("dash", "muted")))
+            shown = list(filter(None, remarks)) if self.pull.state == "open" else []
+            lines.append(ReviewerLine(reviewer, glyph, review_wording.state(reviewer), shown))
+        return lines
 
     @cached_property
-    def _findings(self) -> list[Finding]:
-        failures = defaultdict(list)
-        for failure in self.pull.ci.failures:
-            failures[failure.cause].append(failure)
-        return [self._finding(cause, failures[cause.key]) for cause in self.pull.ci.causes]
+    def discussion(self) -> reviews.Discussion:
+        return reviews.discussion(self.row)
 
-    def _finding(self, cause: Cause, failures: list[Failure]) -> Finding:
-        categories = [CATEGORIES.get(each.category, each.category) for each in failures]
-        counts = Counter(categories)
-        told = {None, "", cause.text}
-        jobs = []
-        for failure, category in zip(failures, categories, strict=True):
-            jobs.append((failure, category if len(counts) > 1 else "", failure.excerpt not in told))
-            told.add(failure.excerpt)
-        here = cause.origin in (None, self.number)
-        root = here and cause.blocking and self.is_root
-        return Finding(
-            cause,
-            jobs,
-            ", ".join(f"{n} {name}" if len(counts) > 1 else name for name, n in counts.items()),
-            "blocked" if root else "failing" if here or not cause.blocking else "inherited",
-            _origin(cause, here=here),
-            self._elsewhere.get(cause.key, 0),
-        )
+    @property
+    def incident_blocks(self) -> bool:
+        return any(incident.blocking for incident in self.pull.ci.incidents)
 
-    @cached_property
-    def _elsewhere(self) -> dict[str, int]:
-        keys = [cause.key for cause in self.pull.ci.causes if not (cause.generic or cause.own)]
-        here = {row.key for row in self.stack.answer.grid}
-        counts = _stacks_hit(self.repository, keys)
-        return {key: count - (key in here) for key, count in counts.items() if count}
+    @property
+    def review_first(self) -> bool:
+        waits = any(reviewer.turn for reviewer in self.pull.reviewers) or not self.member.approved
+        return self.pull.state == "open" and self.pull.ci.state != "failing" and waits
 
-    @cached_property
-    def grid(self) -> Grid | None:
-        return draw_grid(self.stack.answer, self.number)
+    @property
+    def parts(self) -> list[str]:
+        """What explains the PR's state comes first."""
+        kinds = {blocker.kind for blocker in self.pull.blockers}
+        if self.pull.state != "open" or kinds & {"reverted", "merge_failed"}:
+            order = ["history", "ci", "review"]
+        elif self.review_first:
+            order = ["review", "ci", "history"]
+        else:
+            order = ["ci", "review", "history"]
+        return [f"pull/{part}.html" for part in order]
 
     @cached_property
     def history(self) -> list[Moment]:
@@ -152,11 +155,6 @@ class Pane:
         return moments
 
     @property
-    def history_first(self) -> bool:
-        kinds = {blocker.kind for blocker in self.pull.blockers}
-        return self.pull.state in ("landed", "closed") or bool(kinds & {"reverted", "merge_failed"})
-
-    @property
     def list_differs(self) -> bool:
         """That ghstack drops finished PRs from an open one's list is no difference."""
         listed = self.pull.listed
@@ -164,23 +162,3 @@ class Pane:
         members = self.stack.answer.pulls
         expected = [m.number for m in members if m.state not in dropped or m.number in listed]
         return bool(listed) and listed != expected
-
-
-def _stacks_hit(repository: Repository, keys: list[str]) -> dict[str, int]:
-    """How many open stacks have each cause. Most causes are flaky jobs that many panes share."""
-    names = {f"hit:{repository.pk}:{repository.version}:{key}": key for key in keys}
-    counts = {names[name]: count for name, count in cache.get_many(names).items()}
-    if uncounted := [key for key in keys if key not in counts]:
-        hits = CauseHit.objects.filter(repository=repository, key__in=uncounted)
-        counts |= dict(hits.values_list("key").annotate(count=Count("*")))
-        cache.set_many({name: counts.get(key, 0) for name, key in names.items()})
-    return counts
-
-
-def _origin(cause: Cause, *, here: bool) -> str:
-    if cause.origin is None or cause.own:
-        return ""
-    if cause.infra or not cause.blocking:
-        return "" if here else "also on"
-    words = "starts here" if here else "inherits from"
-    return words if cause.origin_certain else f"probably {words}"

@@ -1,75 +1,73 @@
-"""A stack's line on the board. It is the same for every viewer, so it is drawn once a version."""
+"""A stack's row on the board."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from django.core.cache import cache
-from django.template import Context, Engine
-from django.utils.html import format_html, format_html_join
+from django.core.cache.utils import make_template_fragment_key
+from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from stackviz.rules.answers import StackAnswer
 from stackviz.stacks.models import Repository, Stack
-from stackviz.web.templatetags.ui import LOOKS, glyph, icon
+from stackviz.web.board import marks
+from stackviz.web.board.steps import next_step
 
-_STRIP_WIDTH = 7  # in glyphs
+_STRIP_WIDTH = 6  # in glyphs
+_MOST_RUNS = 3
+
+
+class Strip(NamedTuple):
+    runs: list[tuple[marks.Mark, int]]  # bottom first, each with its number of PRs
+    hidden: int
+    label: str
+    approved: int
+    open: int
 
 
 def draw(
-    repositories: Sequence[Repository], ids: Iterable[int], *, show_wait: bool
+    repositories: Sequence[Repository], stack_ids: list[int], *, me: str, show_wait: bool
 ) -> dict[int, SafeString]:
-    """Each stack's line, by id. `show_wait` dates it by its wait, not by its last activity."""
-    names = {repository.pk: repository.name for repository in repositories}
-    versions = Stack.objects.filter(id__in=ids).values_list("id", "version")
-    keys = {f"row:{pk}:{version}:{len(names)}:{show_wait}": pk for pk, version in versions}
-    rows = {keys[key]: row for key, row in cache.get_many(keys).items()}
-    missing = {pk: key for key, pk in keys.items() if pk not in rows}
-    template = Engine.get_default().get_template("board/row.html")
-    for stack in Stack.objects.filter(id__in=missing):
-        answer = stack.answer
-        good_news = (
-            answer.summary.partition(";")[0]
-            if answer.landable and answer.verdict != "landing"
-            else ""
-        )
-        values = {
-            "id": str(stack.pk),
-            "repository": names[stack.repository_id],
-            "place": names[stack.repository_id].partition("/")[2] if len(names) > 1 else "",
-            "answer": answer,
-            "verdict": icon("stop", "muted")
-            if answer.verdict == "blocked"
-            else glyph(answer.verdict),
-            "good_news": good_news,
-            "rest": answer.summary.removeprefix(good_news),
-            "strip": strip(tuple(member.tone for member in answer.pulls)),
-            "when": (show_wait and answer.since) or answer.activity_at,
+    """Each stack's row, by id. A sync changes few stacks, so each is cached by its version."""
+    places = {repository.pk: repository for repository in repositories}
+    variant = [me, show_wait, *(repository.name for repository in repositories)]
+    versions = Stack.objects.filter(pk__in=stack_ids).values_list("pk", "version")
+    keys = {pk: make_template_fragment_key("row", [pk, v, *variant]) for pk, v in versions}
+    cached = cache.get_many(keys.values())
+    for stack in Stack.objects.filter(pk__in=[pk for pk, key in keys.items() if key not in cached]):
+        stack.repository = places[stack.repository_id]
+        step = next_step(stack.answer, me)
+        waited = step.since if step and step.me else show_wait and stack.answer.since
+        context = {
+            "repository": stack.repository,
+            "show_repository": len(places) > 1,
+            "answer": stack.answer,
+            "step": step,
+            "strip": strip(stack.answer),
+            "when": waited or stack.answer.activity_at,
         }
-        rows[stack.pk] = template.render(Context(values, use_l10n=False))
-        cache.set(missing[stack.pk], rows[stack.pk])
-    return rows
+        cached[keys[stack.pk]] = render_to_string("board/row.html", context)
+        cache.set(keys[stack.pk], cached[keys[stack.pk]])
+    return {pk: cached[key] for pk, key in keys.items() if key in cached}
 
 
-@lru_cache(maxsize=4096)
-def strip(tones: tuple[str, ...]) -> SafeString:
-    """A glyph for each PR, bottom first. A deep stack shows runs, around its root blocker."""
-    runs = [(tone, 1) for tone in tones]
-    hidden = 0
+def strip(stack: StackAnswer) -> Strip:
+    """A glyph for each PR. A deep stack shows runs of equal glyphs, around its root blocker."""
+    kinds = marks.blocker_kinds(stack)
+    glyphs = [marks.overall(member, kinds.get(member.number, [])) for member in stack.pulls]
+    runs = [(glyph, 1) for glyph in glyphs]
     if len(runs) > _STRIP_WIDTH:
-        runs = [(tone, len(list(run))) for tone, run in groupby(tones)]
-        root = next((i for i, run in enumerate(runs) if run[0] in ("blocked", "reverted")), 0)
-        start = max(min(root - 1, len(runs) - 3), 0)
-        runs = runs if len(runs) <= 4 else runs[start : start + 3]
-        hidden = len(tones) - sum(count for _, count in runs)
-    words = (f"{LOOKS[tone][1]}: {count}" for tone, count in Counter(tones).items())
-    return format_html(
-        '<span class="strip" role="img" title="{}">{}{}</span>',
-        ", ".join(words),
-        format_html_join("", "{}", ((_run(tone, count),) for tone, count in runs)),
-        f" +{hidden}" if hidden else "",
+        runs = [(glyph, len(list(run))) for glyph, run in groupby(glyphs)]
+        root = next((i for i, (glyph, _) in enumerate(runs) if glyph.colour == "blocked"), 0)
+        start = max(min(root - 1, len(runs) - _MOST_RUNS), 0)
+        runs = runs[start : start + _MOST_RUNS]
+    still_open = [member for member in stack.pulls if member.state == "open"]
+    return Strip(
+        runs,
+        hidden=len(glyphs) - sum(count for _, count in runs),
+        label=", ".join(f"{n} {word}" for word, n in Counter(g.word for g in glyphs).items()),
+        approved=sum(member.approved for member in still_open),
+        open=len(still_open),
     )
-
-
-def _run(tone: str, count: int) -> SafeString:
-    return format_html("{}<span>{}</span>", glyph(tone), count) if count > 1 else glyph(tone)

@@ -78,7 +78,7 @@ def whole_number(request: Request, name: str) -> int:
 def address(request: Request, **changes: str | int | None) -> str:
     """This page's address, back at its start, with some parameters set or dropped."""
     parameters = request.GET.copy()
-    for name, value in (dict.fromkeys(("v", "page", "group", "stack", "pull")) | changes).items():
+    for name, value in (dict.fromkeys(("page", "group", "stack", "pull")) | changes).items():
         if value:
             parameters[name] = str(value)
         else:

@@ -1,7 +1,8 @@
-"""What every view of one stack needs: the stack, its rail and the pane beside it."""
+"""What every view of one stack needs: the stack, its next step, its table and the pane."""
 
 from collections import defaultdict
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from django.core.cache import cache
@@ -9,13 +10,78 @@ from django.http import Http404
 
 from stackviz.accounts.access import Request
 from stackviz.notify import mutes
-from stackviz.rules.answers import StackAnswer
+from stackviz.rules.answers import Action, StackAnswer
 from stackviz.stacks.models import Repository, Stack
-from stackviz.web.board import rail
+from stackviz.web.board import table
 from stackviz.web.board.pane import Pane
-from stackviz.web.board.scope import address, repositories_of
+from stackviz.web.board.scope import address, login_of, repositories_of
+from stackviz.web.board.steps import Step, next_step
 
-_VIEWS = {"Stack": "", "Graph": "/graph", "Timeline": "/timeline"}
+_VIEWS = {"stack": "Stack", "graph": "Graph", "timeline": "Timeline"}
+
+
+@dataclass
+class OpenStack:
+    """Everything is lazy, so that what the templates have cached costs nothing to prepare."""
+
+    stack: Stack
+    me: str
+    chosen: int | None  # the PR that the viewer asked for
+    url: str  # of this page with no PR chosen
+
+    def pull_url(self, number: int) -> str:
+        """Of this page with that PR in the pane. The stack's own page uses GitHub's URLs."""
+        if self._is_own_page:
+            return self.stack.repository.url_for("pull", number)
+        return f"{self.url}{'&' if '?' in self.url else '?'}pull={number}"
+
+    @cached_property
+    def _is_own_page(self) -> bool:
+        return self.url == self.stack.get_absolute_url()
+
+    @cached_property
+    def step(self) -> Step | None:
+        return next_step(self.stack.answer, self.me)
+
+    @property
+    def step_url(self) -> str:
+        return self.pull_url(self.step.action.pull) if self.step else self.url
+
+    @cached_property
+    def land(self) -> Action | None:
+        """The step that lands what can land, if it has a command."""
+        answer = self.stack.answer
+        lands = (a for a in answer.actions if a.kind == "land" and a.pull in answer.landable)
+        return next((action for action in lands if action.command), None)
+
+    @property
+    def page_title(self) -> str:
+        answer = self.stack.answer
+        titles = (f"#{m.number} {m.title or ''}" for m in answer.pulls if m.number == self.chosen)
+        return next(titles, answer.title)
+
+    @cached_property
+    def other_steps(self) -> list[Step]:
+        """Without the land, which the table has, and with one review for each reviewer."""
+        answer, seen, steps = self.stack.answer, set(), []
+        for action in [self.step.action, *answer.actions] if self.step else []:
+            key = action.kind, action.actor, None if action.kind == "review" else action.pull
+            if key not in seen and (not steps or action.kind != "wait"):
+                seen.add(key)
+                steps.append(Step(answer, action))
+        return [step for step in steps[1:] if step.action != self.land]
+
+    @cached_property
+    def table(self) -> table.Table:
+        return table.table(self.stack.answer, self.pull_url)
+
+    @cached_property
+    def shows_finished(self) -> bool:
+        return self.chosen in table.finished_base(self.stack.answer)
+
+    @property
+    def notes(self) -> list[tuple[str, str]] | None:
+        return notes_in(self.stack.repository).get(self.stack.pk)
 
 
 def lookup(request: Request, stack_id: int) -> Stack | None:
@@ -28,39 +94,32 @@ def find_stack(request: Request, stack_id: int) -> Stack:
     raise Http404
 
 
-def stack_context(request: Request, stack: Stack, number: int | None = None) -> dict[str, Any]:
-    """The pane shows PR `number`, else the one in the address, else the one that matters most."""
-    repository: Repository = stack.repository
+def stack_context(
+    request: Request, stack: Stack, number: int | None = None, url: str = ""
+) -> dict[str, Any]:
+    """The pane shows PR `number`, else the one in the URL, else the one of the next step."""
     answer = stack.answer
     wanted = str(number or request.GET.get("pull"))
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
-    url = f"/{repository.name}/stack/{stack.pk}"
-    view = max(filter(request.path.endswith, _VIEWS.values()))
-    on_own_page = request.path == url or number is not None
-    here = url if on_own_page else address(request, **_place(request))
-    joined = f"{here}{'&' if '?' in here else '?'}pull="
-    pane_url = f"/{repository.name}/pull/" if on_own_page else joined
+    opened = OpenStack(stack, login_of(request), chosen, url or address(request))
+    shown = chosen or (opened.step.action.pull if opened.step else _foremost(answer))
+    route = request.resolver_match and request.resolver_match.url_name
+    query = f"?pull={chosen}" if chosen else ""
     return {
-        "here": here,
-        "pane_url": pane_url,
-        "repository": repository,
+        "repository": stack.repository,
         "stack": stack,
         "answer": answer,
-        "root": f"/{repository.name}/",
-        "stack_url": url,
-        "views": [(label, url + page, page == view) for label, page in _VIEWS.items()],
-        "rail": partial(rail.draw, answer.pulls),
-        "notes": lambda: notes_in(repository).get(stack.pk),
-        "pane": Pane(repository, stack, chosen or _foremost(answer), chosen is not None),
+        "opened": opened,
+        "views": lambda: [
+            (label, stack.repository.url_for(name, stack.pk) + query, name == _view_of(route))
+            for name, label in _VIEWS.items()
+        ],
+        "pane": Pane(stack.repository, stack, shown),
     }
 
 
-def _place(request: Request) -> dict[str, str | None]:
-    return {name: request.GET.get(name) for name in ("page", "group", "stack")}
-
-
 def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
-    """Who muted a stack and why, by stack. Any change to a mute moves its repository's version."""
+    """Who muted a stack and why, by stack. A change to a note moves its repository's version."""
     key = f"notes:{repository.pk}:{repository.version}"
     if (notes := cache.get(key)) is None:
         notes = defaultdict(list)
@@ -73,11 +132,11 @@ def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
     return notes
 
 
+def _view_of(route: str | None) -> str | None:
+    return "stack" if route == "pull" else route
+
+
 def _foremost(answer: StackAnswer) -> int:
-    if answer.blockers and answer.verdict != "ready":
-        return answer.blockers[0].pull
-    if answer.landable:
-        return answer.landable[-1]
     still_open = (member.number for member in answer.pulls if member.state == "open")
     seen = [member for member in answer.pulls if member.state != "unknown"] or answer.pulls
     return next(still_open, seen[-1].number)

@@ -16,6 +16,7 @@ urlpatterns = [
     path("<owner>/<repo>/suggestions", board.suggestions, name="suggestions"),
     path(_STACK, pages.stack, name="stack"),
     path(f"{_STACK}/refresh", pages.refresh, name="refresh-stack"),
+    path(f"{_STACK}/rename", pages.rename, name="rename-stack"),
     path(_PULL, pages.pull, name="pull"),
     path(f"{_PULL}/fetch", pages.fetch, name="fetch-pull"),
     # GitHub's other URLs, so that changing only the host name works.

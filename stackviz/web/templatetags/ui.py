@@ -38,7 +38,7 @@ LOOKS = {
 # static/js/widgets.js keeps these texts current, with the same steps.
 
 
-def _inline(stem: str, **values: object) -> SafeString:
+def inline(stem: str, **values: object) -> SafeString:
     """A template that goes inside a line of text, so without its final line break."""
     return mark_safe(render_to_string(f"ui/{stem}.html", values).strip())
 
@@ -46,7 +46,7 @@ def _inline(stem: str, **values: object) -> SafeString:
 @register.simple_tag
 @cache
 def icon(name: str, css: str = "") -> SafeString:
-    return _inline("icon", name=name, css=css, sprite=static("vendor/octicons.svg"))
+    return inline("icon", name=name, css=css, sprite=static("vendor/octicons.svg"))
 
 
 @register.filter
@@ -59,7 +59,7 @@ def glyph(tone: str) -> SafeString:
 @cache
 def badge(tone: str) -> SafeString:
     name, word = LOOKS[tone]
-    return _inline("badge", tone=tone, name=name, word=word)
+    return inline("badge", tone=tone, name=name, word=word)
 
 
 @register.filter
@@ -67,7 +67,7 @@ def ago(moment: datetime | None, suffix: str = " ago") -> str:
     if not moment:
         return ""
     age = duration((timezone.now() - moment).total_seconds())
-    return _inline("time", moment=moment.isoformat(timespec="seconds"), age=age, suffix=suffix)
+    return inline("time", moment=moment.isoformat(timespec="seconds"), age=age, suffix=suffix)
 
 
 @register.filter

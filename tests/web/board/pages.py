@@ -1,12 +1,10 @@
 """Invented stacks, and ways to read the pages that show them."""
 
-import re
-from html import unescape
-
 from stackviz.stacks import store
 from stackviz.stacks.models import PullRequest
 from stackviz.sync.models import ServerToken
 from tests.factories import REPO, checks, pull, review, stack
+from tests.web.html import parse, text
 
 ROOT = f"/{REPO}/"
 BROKEN = {"pull / linux / test": "FAILED test/test_conv.py::TestConv::test_stride - AssertionError"}
@@ -46,16 +44,20 @@ def stack_id(number):
     return PullRequest.objects.get(number=number).stack_id
 
 
-def text_of(response):
-    return " ".join(unescape(re.sub(r"<[^>]+>", "", response.text)).split())
-
-
 def groups_of(response):
     """The lowest PR of each stack on a board, by group."""
-    groups = {}
-    for part in response.text.split('id="group-')[1:]:
-        ids = re.findall(r'data-stack="(\d+)"', part)
-        groups[part[: part.index('"')]] = [
-            PullRequest.objects.filter(stack=each).earliest("number").number for each in ids
-        ]
-    return groups
+
+    def lowest(row):
+        members = PullRequest.objects.filter(stack=row["id"].removeprefix("row-"))
+        return members.earliest("number").number
+
+    return {
+        group["id"].removeprefix("group-"): [lowest(row) for row in group.select(".row")]
+        for group in parse(response).select(".group")
+    }
+
+
+def row_of(response, number):
+    """The verb, the person and the reason in the row of that PR's stack."""
+    row = parse(response).find(id=f"row-{stack_id(number)}")
+    return [text(row.select_one(part)) for part in (".verb", ".actor", ".reason")]

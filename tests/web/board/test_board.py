@@ -8,19 +8,37 @@ from stackviz.accounts.models import Person, Team
 from stackviz.notify.models import Mute
 from stackviz.stacks import repositories
 from stackviz.sync.models import PullSync
-from stackviz.web.board import rows
 from tests.accounts.people import sign_in
 from tests.factories import checks, pull, review, stack
-from tests.web.board.pages import BROKEN, ROOT, be, groups_of, save, stack_id, text_of
+from tests.web.board.pages import BROKEN, ROOT, be, groups_of, row_of, save, stack_id
+from tests.web.html import attributes, parse, text, texts
 
 
 def test_stacks_are_grouped_by_verdict_with_drafts_folded(client, busy):
     page = client.get(ROOT)
 
     assert groups_of(page) == {"blocked": [1], "ready": [10], "waiting": [20], "draft": [30]}
-    assert 'id="group-draft">' in page.text
-    assert '<span class="ready">#1 can land</span>' in page.text
-    assert 'title="Passing: 1, Blocked: 1, Inherits a failure: 1"' in page.text
+    assert attributes(page, ".group:not([open])", "id") == ["group-draft"]
+
+
+def test_each_row_says_who_must_do_what(client, busy):
+    page = client.get(ROOT)
+
+    assert row_of(page, 1) == ["Fix", "ann", "test_stride fails in #2 1 can land"]
+    assert row_of(page, 10) == ["Land", "bob", "Nothing blocks it"]
+    assert row_of(page, 20) == ["Review", "ann", "4 PRs, start at #20"]
+    assert row_of(page, 30) == ["Draft", "bob", "Is a draft"]
+
+
+def test_the_strip_tells_ci_from_review(client, busy):
+    page = client.get(ROOT)
+
+    assert attributes(page, ".strip", "title")[:3] == [
+        "1 passing and approved, 1 root blocker, 1 inherits a failure",
+        "1 passing and approved",
+        "4 passing but not approved",
+    ]
+    assert texts(page, ".approvals")[2] == "0/4 approved"
 
 
 def test_it_opens_on_mine_with_what_unblocks_most_first(client, busy):
@@ -28,7 +46,27 @@ def test_it_opens_on_mine_with_what_unblocks_most_first(client, busy):
     page = client.get(ROOT)
 
     assert groups_of(page) == {"needs-you": [20, 1]}
+    assert row_of(page, 20)[:2] == ["Review", "you"]
+    assert groups_of(client.get(ROOT, {"q": "sort:oldest"}))["needs-you"] == [20, 1]
     assert set(groups_of(client.get(ROOT, {"scope": "all"}))) == {"needs-you", "ready", "draft"}
+
+
+def test_your_turn_holds_lands_and_ranks_all_of_many_stacks(client, repository):
+    be("ann")
+    small = [pull(number, checks=checks(BROKEN)) for number in range(1, 61)]
+    save(repository, [*small, *stack(100, 101, 102)])
+
+    page = client.get(ROOT)
+
+    assert groups_of(page)["needs-you"][0] == 100
+    assert row_of(page, 100) == ["Land", "you", "All 3 can land"]
+    assert texts(page, "#group-needs-you .count") == ["61"]
+
+
+def test_the_default_tab_goes_into_the_url_so_that_it_stays(client, busy):
+    be("ann")
+
+    assert attributes(client.get(ROOT), "#page", "data-url") == [f"{ROOT}?scope=mine"]
 
 
 def test_one_viewers_board_is_not_served_to_the_next(client, busy):
@@ -55,11 +93,11 @@ def test_scope_and_filter_come_from_the_address(client, busy):
 def test_a_bad_filter_is_explained_and_kept(client, busy):
     page = client.get(ROOT, {"q": "is:<b>"})
 
-    assert "There is no is:<b>." in text_of(page)
-    assert 'value="is:&lt;b&gt;"' in page.text
+    assert "There is no is:<b>." in text(page)
+    assert attributes(page, "#q", "value") == ["is:<b>"]
 
 
-@pytest.mark.parametrize("name", ["page", "stack", "pull", "group", "scope", "v", "sort", "author"])
+@pytest.mark.parametrize("name", ["page", "stack", "pull", "group", "scope", "sort", "author"])
 def test_odd_parameters_still_give_a_board(client, busy, name):
     for value in ["-1", "0", "9" * 15, "9" * 5000, "²", "\0", "x"]:
         assert client.get(ROOT, {"stack": stack_id(1), name: value}).status_code == 200
@@ -81,14 +119,14 @@ def test_a_long_group_is_cut_short_and_then_paged(client, repository):
 def test_the_open_stack_stays_in_view_when_it_no_longer_matches(client, busy):
     page = client.get(ROOT, {"q": "is:ready", "stack": stack_id(1), "pull": 3})
 
-    assert 'id="pull-2"' in page.text
-    assert 'id="story-3"' in page.text
+    assert attributes(page, ".opened [data-pull]", "data-pull") == ["3", "2", "1"]
+    assert attributes(page, "#pane", "data-number") == ["3"]
 
 
 def test_mute_notes_show(client, busy):
     Mute.objects.create(person=Person.local(), stack_id=stack_id(1), note="after 2.0", by="ann")
 
-    assert "ann: “after 2.0”" in text_of(client.get(ROOT))
+    assert "ann: “after 2.0”" in text(client.get(ROOT))
 
 
 def test_the_board_of_all_repositories_holds_only_what_the_viewer_may_read(client, busy):
@@ -149,7 +187,7 @@ def test_a_posted_filter_ends_in_the_address(client, busy):
         ("conv au", ["conv author:"]),
         ("-author:b", ["-author:bob "]),
         ("is:bl", ["is:blocked "]),
-        ("label:ci", ["label:&quot;ci: sev, bad&quot; "]),
+        ("label:ci", ['label:"ci: sev, bad" ']),
         ("blocker:ci", ["blocker:ci_failure ", "blocker:ci_pending ", "blocker:ci_unknown "]),
         ("word:", []),
     ],
@@ -157,14 +195,18 @@ def test_a_posted_filter_ends_in_the_address(client, busy):
 def test_suggestions_finish_the_last_word(client, busy, typed, offered):
     page = client.get(f"{ROOT}suggestions", {"q": typed})
 
-    assert re.findall('data-fill="([^"]*)"', page.text) == offered
+    assert attributes(page, "button", "data-fill") == offered
 
 
-def test_a_deep_strip_keeps_its_root_blocker():
-    strip = rows.strip(("passing", "pending") * 10 + ("blocked",) + ("inherited",) * 20)
+def test_a_deep_strip_keeps_its_root_blocker(client, repository):
+    rows = list(range(1, 42))
+    below = [pull(n, rows, **({"reviews": []} if n % 2 else {})) for n in rows[:20]]
+    save(repository, below + [pull(n, rows, checks=checks(BROKEN)) for n in rows[20:]])
 
-    assert re.findall(r'class="icon (\w+)"', strip) == ["pending", "blocked", "inherited"]
-    assert "+19" in strip
+    strip = parse(client.get(ROOT)).select_one(".strip")
+
+    assert [icon["class"][1] for icon in strip.select("svg")] == ["passing", "blocked", "inherited"]
+    assert text(strip) == "20 +19"
 
 
 @pytest.mark.parametrize("more", [0, 20])
@@ -182,17 +224,17 @@ def test_queries_do_not_grow_with_the_stacks(client, busy, more, django_assert_m
 def test_a_mistyped_repository_returns_to_the_form_and_shows_nowhere_else(client, busy):
     repositories.ensure("acme/typo", sync_error="GitHub has no repository acme/typo.")
     sign_in(client)
-    form = client.get("/acme/typo/").text
-    assert 'value="acme/typo"' in form
-    assert form.count("GitHub has no repository") == 1
+    form = client.get("/acme/typo/")
+    assert attributes(form, "input[name=repository]", "value") == ["acme/typo"]
+    assert text(form).count("GitHub has no repository") == 1
     assert "acme/typo" not in client.get("/").text
 
 
 @pytest.mark.parametrize("page", ["", "waits", "failures", "activity", "status.md"])
 def test_an_unknown_team_is_an_error_and_not_everyones_stacks(client, busy, page):
-    text = client.get(f"{ROOT}{page}?scope=team:nope").text
-    assert "There is no team called" in text
-    assert "Change 1" not in text
+    said = text(client.get(f"{ROOT}{page}?scope=team:nope"))
+    assert "There is no team called" in said
+    assert "Change 1" not in said
 
 
 def test_huds_short_address_jumps_to_the_pr(client, busy):

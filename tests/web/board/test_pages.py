@@ -3,7 +3,6 @@ import re
 import pytest
 from django.test import Client
 
-from stackviz.rules.answers import Member
 from stackviz.snapshot import Checks, FailedCheck
 from stackviz.sources.demo.text import merge_failed
 from stackviz.stacks import repositories
@@ -12,26 +11,16 @@ from stackviz.sync.models import PullSync
 from stackviz.web.board import rail
 from tests.accounts.people import hosted, member, sign_in
 from tests.factories import checks, comment, pull, stack
-from tests.web.board.pages import BROKEN, ROOT, save, stack_id, text_of
-
-PANE = {"HX-Request": "true", "HX-Target": "pane"}
-
-
-def test_a_stack_shows_its_top_first_and_opens_on_its_root_blocker(client, busy):
-    page = client.get(f"{ROOT}stack/{stack_id(1)}")
-
-    assert re.findall(r'id="pull-(\d+)"', page.text) == ["3", "2", "1"]
-    assert 'id="story-2"' in page.text
-    for words in ["ann’s turn", "Land #1", "The order is inferred"]:
-        assert words in text_of(page)
+from tests.web.board.pages import BROKEN, ROOT, save, stack_id
+from tests.web.html import attributes, parse, text, texts
 
 
 def test_only_the_origin_of_a_failure_is_red(client, busy):
-    origin, above = (client.get(f"{ROOT}pull/{number}", headers=PANE) for number in (2, 3))
+    origin, above = (client.get(f"{ROOT}pull/{number}") for number in (2, 3))
 
-    assert '<span class="blocked">starts here' in origin.text
-    assert "inherits from #2" in text_of(above)
-    assert 'class="icon blocked"' not in above.text.split('id="pane"')[1].split("scroll grid")[0]
+    assert parse(origin).select("#pane .cause .icon.blocked")
+    assert not parse(above).select("#pane .blocked")
+    assert "#2" in texts(above, ".cause")[0]
 
 
 def test_a_cause_counts_the_other_stacks_that_have_it_now(client, busy):
@@ -39,7 +28,7 @@ def test_a_cause_counts_the_other_stacks_that_have_it_now(client, busy):
     generic = {"pull / linux / build": "Process completed with exit code 1."}
     save(busy, [pull(number, checks=checks(BROKEN | generic)) for number in (50, 51)])
 
-    assert "also in 2 other stacks" in client.get(f"{ROOT}pull/2").text
+    assert "Also in 2 other stacks" in client.get(f"{ROOT}pull/2").text
     assert client.get(f"{ROOT}pull/50").text.count("other stack") == 1
 
 
@@ -51,7 +40,7 @@ def test_a_landed_pr_tells_its_history_and_what_a_revert_would_do(client, reposi
         repository, [pull(1, [1, 2, 3], **closed), pull(2, [1, 2, 3], **closed), pull(3, [1, 2, 3])]
     )
 
-    told = text_of(client.get(f"{ROOT}pull/1"))
+    told = text(client.get(f"{ROOT}pull/1"))
 
     assert re.search("Merge requested by ann.*Merge started.*Landed", told)
     assert "The revert would take #2 with it. It would strand the open #3." in told
@@ -61,7 +50,7 @@ def test_a_failed_merge_names_each_of_its_jobs_once(client, repository):
     failure = comment("pytorchmergebot", merge_failed(["trunk / mac", "trunk / win"]), 1)
     save(repository, [pull(1, comments=[failure])])
 
-    history = text_of(client.get(f"{ROOT}pull/1")).partition("History")[2]
+    [history] = texts(client.get(f"{ROOT}pull/1"), "#history")
 
     assert "2 jobs have failed trunk / mac" in history
     assert history.count("trunk / mac") == 1
@@ -70,21 +59,21 @@ def test_a_failed_merge_names_each_of_its_jobs_once(client, repository):
 def test_a_reland_links_both_ways(client, repository):
     save(repository, [pull(1, state="CLOSED"), pull(2, body="Reland of #1")])
 
-    assert "Relanded as #2" in text_of(client.get(f"{ROOT}pull/1"))
-    assert f'Reland of <a href="{ROOT}pull/1">' in client.get(f"{ROOT}pull/2").text
+    assert "Relanded as #2" in text(client.get(f"{ROOT}pull/1"))
+    assert attributes(client.get(f"{ROOT}pull/2"), ".standing a", "href") == [f"{ROOT}pull/1"]
 
 
 def test_a_list_that_differs_from_the_stack_is_shown(client, repository):
     save(repository, [pull(1, [1, 2]), *stack(1, 2, 3)[1:]])
 
-    assert "Its own list#1, #2" in text_of(client.get(f"{ROOT}pull/1"))
+    assert "Its own list #1, #2" in text(client.get(f"{ROOT}pull/1"))
     assert "Its own list" not in client.get(f"{ROOT}pull/3").text
 
 
 def test_a_pr_that_is_only_named_says_so(client, repository):
     save(repository, [pull(2, [1, 2])])
 
-    assert "it has not been imported" in client.get(f"{ROOT}pull/1").text
+    assert "it has not been imported" in text(client.get(f"{ROOT}pull/1"))
 
 
 def test_text_from_github_stays_text(client, repository):
@@ -147,7 +136,7 @@ def test_refresh_asks_for_every_member_and_stays_on_this_site(client, busy):
 def test_the_error_pages_are_the_apps_own(client, busy, monkeypatch):
     forged = sign_in(Client(enforce_csrf_checks=True)).post("/-/demo")
     misnamed = client.get("/", headers={"Host": "example.com"})
-    monkeypatch.setattr(rail, "draw", lambda members: 1 / 0)
+    monkeypatch.setattr(rail, "segments", lambda members: 1 / 0)
     broken = Client(raise_request_exception=False).get(f"{ROOT}pull/1")
 
     assert (forged.status_code, misnamed.status_code, broken.status_code) == (403, 400, 500)
@@ -174,31 +163,15 @@ def test_only_an_administrator_follows(client, db):
         assert client.post("/-/follow", {"repository": "a/b"}).status_code == 403
 
 
-def test_a_side_branch_joins_the_line_under_it():
-    def seat(number, under, lane):
-        fields = {"title": "", "author": "", "state": "open", "ci_state": "passing", "note": ""}
-        return Member(number=number, parent=under, under=under, lane=lane, tone="passing", **fields)
-
-    drawn = rail.draw([seat(1, None, 0), seat(2, 1, 1), seat(3, 1, 0)])
-    drawings = [*(stop[-1] for stop in drawn.stops), drawn.trunk]
-
-    assert [re.search(' d="([^"]*)"', each)[1] for each in drawings] == [
-        "M8 25V32",
-        "M8 0V32M24 25V32",
-        "M8 0V7M24 0V9q0 7 -7 7H17M8 25V32",
-        "M8 0V7",
-    ]
-
-
 @pytest.mark.parametrize("depth", [2, 40])
 def test_queries_do_not_grow_with_depth(client, repository, depth, django_assert_max_num_queries):
     save(repository, stack(*range(1, depth + 1), checks=checks(BROKEN)))
 
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(9):
         client.get(f"{ROOT}pull/2")
 
 
 def test_a_finished_stack_opens_on_a_pr_that_is_known(client, repository):
     save(repository, [pull(1, [1, 2], state="CLOSED", labels=["Merged"])])
 
-    assert 'id="story-1"' in client.get(f"{ROOT}stack/{stack_id(1)}").text
+    assert attributes(client.get(f"{ROOT}stack/{stack_id(1)}"), "#pane", "data-number") == ["1"]

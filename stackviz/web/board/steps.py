@@ -1,0 +1,185 @@
+"""A stack's next step as the pages word it: a verb, who takes it, and a short reason."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from stackviz.rules import words
+from stackviz.rules.answers import Action, Blocker, Member, StackAnswer
+from stackviz.stacks.reviews import ReviewQueue, review_queue
+from stackviz.stacks.turns import steps_of
+
+# For each kind of action: its icon, its verb, and its colour unless it clears a root blocker.
+VERBS = {
+    "land": ("git-merge", "Land", "ready"),
+    "fix": ("x-circle", "Fix", "pending"),
+    "rerun": ("sync", "Re-run", "pending"),
+    "rebase": ("git-branch", "Rebase", "pending"),
+    "resubmit": ("git-commit", "Resubmit", "pending"),
+    "review": ("eye", "Review", "review"),
+    "respond": ("comment", "Respond", "pending"),
+    "request_review": ("people", "Get review", "pending"),
+    "label": ("pencil", "Label", "pending"),
+    "close": ("git-pull-request-closed", "Close", "pending"),
+    "wait": ("clock", "Wait", "muted"),
+}
+_BUTTONS = {
+    "land": "Copy merge command",
+    "fix": "Copy checkout command",
+    "rerun": "Copy re-run command",
+}
+_SHORT = 48  # characters
+
+
+@dataclass(frozen=True)
+class Step:
+    stack: StackAnswer
+    action: Action
+    me: str = ""  # the viewer's login, if the step is theirs
+
+    @cached_property
+    def member(self) -> Member:
+        return next(each for each in self.stack.pulls if each.number == self.action.pull)
+
+    @cached_property
+    def blocker(self) -> Blocker | None:
+        """The one that this step clears."""
+        wanted = self.action.kind, self.action.pull
+        cleared = (b for b in self.stack.blockers if (b.action.kind, b.action.pull) == wanted)
+        return next(cleared, None)
+
+    @cached_property
+    def queue(self) -> ReviewQueue | None:
+        reviewer = self.me or self.action.actor
+        is_review = self.action.kind == "review"
+        return review_queue(self.stack, reviewer) if reviewer and is_review else None
+
+    @property
+    def look(self) -> tuple[str, str, str]:
+        """Its icon, verb and colour."""
+        if self.stack.verdict == "landing":
+            return "git-merge-queue", "Landing", "landing"
+        if self.stack.verdict == "draft":
+            return "git-pull-request-draft", "Draft", "muted"
+        icon, verb, colour = VERBS[self.action.kind]
+        pressing = self.blocker and self.blocker.needs_action and colour == "pending"
+        return icon, verb, "blocked" if pressing and is_root_blocker(self.member) else colour
+
+    @property
+    def waits_for(self) -> str:
+        """What stands in for a person, in a step that names none."""
+        if self.action.kind == "review":
+            return "a reviewer"
+        return "for CI" if self.stack.waits_on == "ci" else ""
+
+    @property
+    def since(self) -> datetime | None:
+        if self.queue and self.queue.since:
+            return self.queue.since
+        if self.action == self.stack.actions[0]:
+            return self.stack.since
+        return self.blocker and self.blocker.since
+
+    @property
+    def button(self) -> str:
+        return _BUTTONS.get(self.action.kind, "Copy command")
+
+    @cached_property
+    def reason(self) -> str:
+        """It fits a row, and names one PR at most."""
+        if self.queue:
+            return self._what_to_review(self.queue)
+        if self.stack.verdict == "landing":
+            return self._about_the_pull(self.member.note)
+        if not self.blocker:
+            return can_land(self.stack) if self.action.kind == "land" else self.action.text
+        if self.blocker.kind == "ci_failure" and self.action.kind == "fix":
+            return self._what_fails() or self._about_the_pull(self.blocker.note)
+        if self.action.kind == "wait" and self.blocker.needs_action:
+            return self.action.text
+        if self.blocker.kind == "reverted":
+            return self._about_the_pull("was reverted", joint=" ")
+        if len(self.blocker.text) <= _SHORT:
+            return self._about_the_pull(self.blocker.text, joint=" ")
+        return self._about_the_pull(self.blocker.note)
+
+    @property
+    def explanation(self) -> str:
+        """The longer reason, under a heading that has named the PR."""
+        if self.queue:
+            return self.reason
+        if self.stack.verdict == "landing":
+            return self.stack.summary
+        if not (blocker := self.blocker):
+            return f"{can_land(self.stack)}." if self.action.kind == "land" else ""
+        holds_up = blocker.holds_up if blocker.needs_action and blocker.kind != "incident" else 0
+        above = f" It holds up {words.count(holds_up, 'PR')} above it." if holds_up else ""
+        return f"It {blocker.text}.{above}"
+
+    @property
+    def also_landable(self) -> int:
+        lands = self.action.kind == "land" or self.stack.verdict == "landing"
+        return 0 if lands else len(self.stack.landable)
+
+    def _about_the_pull(self, note: str, joint: str = ": ") -> str:
+        if _open_count(self.stack) > 1:
+            return f"#{self.action.pull}{joint}{note}"
+        return note[:1].upper() + note[1:]
+
+    def _what_fails(self) -> str:
+        here = self.action.pull
+        own = [
+            r for r in self.stack.grid if r.blocking and r.cells.get(here) in ("origin", "failed")
+        ]
+        if not own:
+            return ""
+        name = words.clip(cause_name(own[0].text), _SHORT)
+        more = f" and {len(own) - 1} more" if len(own) > 1 else ""
+        if " " in name:  # an error, not a test
+            return f"#{here}: {name}{more}" if _open_count(self.stack) > 1 else name + more
+        where = f" in #{here}" if _open_count(self.stack) > 1 else ""
+        return f"{name}{more} {'fail' if more else 'fails'}{where}"
+
+    def _what_to_review(self, queue: ReviewQueue) -> str:
+        if len(queue.pulls) > 1:
+            parts = [f"{len(queue.pulls)} PRs, start at #{queue.start}"]
+        else:
+            parts = [f"Only #{queue.start}" if _open_count(self.stack) > 1 else "Needs a review"]
+        if queue.changed:
+            which = f"{len(queue.changed)} changed" if len(queue.pulls) > 1 else "changed"
+            parts.append(f"{which} since {'your' if self.me else 'their'} review")
+        if queue.additions is not None and queue.deletions is not None:
+            parts.append(f"+{queue.additions:,} −{queue.deletions:,}")
+        return " · ".join(parts)
+
+
+def next_step(stack: StackAnswer, me: str) -> Step | None:
+    """The viewer's own, if they have one."""
+    mine = steps_of(stack, me)
+    if not (actions := mine or stack.actions):
+        return None
+    step = Step(stack, actions[0], me if mine else "")
+    if step.queue and step.queue.start != step.action.pull:
+        start = (a for a in actions if a.kind == "review" and a.pull == step.queue.start)
+        return Step(stack, next(start, step.action), step.me)
+    return step
+
+
+def is_root_blocker(member: Member) -> bool:
+    return member.tone in ("blocked", "reverted")
+
+
+def can_land(stack: StackAnswer) -> str:
+    count, of = len(stack.landable), _open_count(stack)
+    if count < of:
+        return f"{count} of {of} can land"
+    return {1: "Nothing blocks it", 2: "Both can land"}.get(count, f"All {count} can land")
+
+
+def cause_name(text: str) -> str:
+    """A test's own name says more than the path before it."""
+    return text if " " in text else text.rpartition("::")[2]
+
+
+def _open_count(stack: StackAnswer) -> int:
+    return sum(member.state == "open" for member in stack.pulls)
