@@ -275,6 +275,7 @@ class GridRow(Record, kw_only=True):
     blocking: bool
     infra: bool
     cells: dict[int, Cell]  # by PR number, for open members
+    test: str | None = None  # its short name
 
 
 class StackAnswer(Record, kw_only=True):

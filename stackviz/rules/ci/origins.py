@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from stackviz.rules.answers import Cause, Cell, GridRow
 from stackviz.rules.ci import jobs
+from stackviz.rules.ci.wording import failing_test
 from stackviz.rules.tree import Node, Tree
 
 Sighting = tuple[Node, Cause]
@@ -111,7 +112,14 @@ def cause_grid(tree: Tree) -> list[GridRow]:
         }
         blocking = any(cause.blocking for cause in causes.values())
         rows.append(
-            GridRow(key=key, text=first.text, blocking=blocking, infra=first.infra, cells=cells)
+            GridRow(
+                key=key,
+                text=first.text,
+                blocking=blocking,
+                infra=first.infra,
+                cells=cells,
+                test=failing_test(first),
+            )
         )
     return sorted(rows, key=lambda row: not row.blocking)
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from django.db.models import Count
 
 from stackviz.rules.answers import CI, Cause, Failure
-from stackviz.rules.ci.wording import blame_words
+from stackviz.rules.ci.wording import blame_words, failing_test
 from stackviz.stacks.models import CauseHit, Stack
-from stackviz.web.board.steps import cause_name
 
 CATEGORIES = {
     "awaiting_approval": "awaiting approval",
@@ -49,7 +48,11 @@ class Finding(NamedTuple):
 
     @property
     def name(self) -> str:
-        return cause_name(self.cause.text)
+        return failing_test(self.cause) or self.cause.text
+
+    @property
+    def is_culprit(self) -> bool:
+        return self.tone == "blocked" and self.cause.blame == "this_pr"
 
     @property
     def opens_jobs(self) -> bool:

@@ -133,9 +133,9 @@ class Step:
         ]
         if not own:
             return ""
-        name = words.clip(cause_name(own[0].text), _SHORT)
+        name = words.clip(own[0].test or own[0].text, _SHORT)
         more = f" and {len(own) - 1} more" if len(own) > 1 else ""
-        if " " in name:  # an error, not a test
+        if not own[0].test:
             return f"#{here}: {name}{more}" if _open_count(self.stack) > 1 else name + more
         where = f" in #{here}" if _open_count(self.stack) > 1 else ""
         return f"{name}{more} {'fail' if more else 'fails'}{where}"
@@ -174,11 +174,6 @@ def can_land(stack: StackAnswer) -> str:
     if count < of:
         return f"{count} of {of} can land"
     return {1: "Nothing blocks it", 2: "Both can land"}.get(count, f"All {count} can land")
-
-
-def cause_name(text: str) -> str:
-    """A test's own name says more than the path before it."""
-    return text if " " in text else text.rpartition("::")[2]
 
 
 def _open_count(stack: StackAnswer) -> int:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from stackviz.rules.answers import Cell, GridRow, Member, StackAnswer
 from stackviz.web.board import marks, rail
 from stackviz.web.board.marks import Mark
-from stackviz.web.board.steps import cause_name
 
 CELLS: dict[Cell, Mark] = {
     "origin": Mark("x-circle-fill", "blocked", "fails here first"),
@@ -93,7 +92,7 @@ def table(stack: StackAnswer, pull_url: Callable[[int], str]) -> Table:
         rows=rows[folded:][::-1],
         finished=rows[:folded][::-1],
         columns=[
-            Column(letter, cause_name(cause.text), cause.text)
+            Column(letter, cause.test or cause.text, cause.text)
             for letter, cause in zip(ascii_uppercase, causes, strict=False)
         ],
         more_causes=len(blocking) - len(causes),

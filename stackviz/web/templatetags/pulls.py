@@ -25,11 +25,9 @@ def pull_link(context: template.Context, numbers: int | list[int]) -> SafeString
     members = {member.number for member in context["answer"].pulls}
 
     def link(number: int) -> SafeString:
-        if number in members:
-            return inline(
-                "pull_link", number=number, url=context["opened"].pull_url(number), stay=1
-            )
-        return inline("pull_link", number=number, url=context["repository"].url_for("pull", number))
+        stay = number in members
+        url = opened.pull_url(number) if stay else context["repository"].url_for("pull", number)
+        return inline("pull_link", number=number, url=url, stay=stay)
 
     listed = [numbers] if isinstance(numbers, int) else numbers
     return format_html_join(", ", "{}", ((link(number),) for number in listed))

@@ -87,11 +87,6 @@ def code_spans(text: object) -> SafeString:
     return mark_safe(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
-@register.inclusion_tag("cotton/command.html")
-def command(text: str) -> dict[str, str]:
-    return {"text": text}
-
-
 @register.simple_tag
 def url_in(repository: Repository, route: str, *args: int | str) -> str:
     """`{% url %}` for a repository's pages: `{% url_in repository "pull" 102 %}`."""

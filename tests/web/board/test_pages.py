@@ -24,12 +24,12 @@ def test_only_the_origin_of_a_failure_is_red(client, busy):
 
 
 def test_a_cause_counts_the_other_stacks_that_have_it_now(client, busy):
-    assert "other stack" not in client.get(f"{ROOT}pull/2").text
+    assert "Also in" not in client.get(f"{ROOT}pull/2").text
     generic = {"pull / linux / build": "Process completed with exit code 1."}
     save(busy, [pull(number, checks=checks(BROKEN | generic)) for number in (50, 51)])
 
     assert "Also in 2 other stacks" in client.get(f"{ROOT}pull/2").text
-    assert client.get(f"{ROOT}pull/50").text.count("other stack") == 1
+    assert client.get(f"{ROOT}pull/50").text.count("Also in") == 1
 
 
 def test_a_landed_pr_tells_its_history_and_what_a_revert_would_do(client, repository):

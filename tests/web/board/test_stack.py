@@ -43,8 +43,11 @@ def test_what_can_land_is_bracketed_with_its_command(client, busy):
 
 
 def test_the_viewers_own_step_comes_first(client, repository):
-    broken = pull(1, [1, 2], checks=checks(BROKEN))
-    save(repository, [broken, pull(2, [1, 2], reviews=[], review_requests=["cy"])])
+    broken, asked = (
+        pull(1, [1, 2], checks=checks(BROKEN)),
+        {"reviews": [], "review_requests": ["cy"]},
+    )
+    save(repository, [broken, pull(2, [1, 2], checks=checks(BROKEN), **asked)])
     assert texts(page_of(client, 1), "#next-step h2")[0].startswith("Fix #1")
 
     be("cy")
