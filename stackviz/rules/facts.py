@@ -64,6 +64,7 @@ class PullFacts(Record, kw_only=True):
     list_too_deep: bool = False
     ancestors: list[Ancestor] | None = None  # nearest first; None without git's word
     tree: str | None = None  # of its own `orig` commit
+    orig_sha: str | None = None
     trunk: str | None = None  # the branch that its `orig` commit is built on
     head_edited: bool = False  # its head has a change that its `orig` commit lacks
     trunk_sha: str | None = None  # the commit under its stack, by git's word

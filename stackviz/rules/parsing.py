@@ -121,7 +121,7 @@ def _read_ancestry(facts: PullFacts, snapshot: PullSnapshot, names: set[str]) ->
     tip, *under = snapshot.ancestry.commits
     if pull_of_orig(tip.message, names) not in (None, snapshot.number):
         return  # ghstack reuses a deleted branch's name for another PR
-    facts.tree, facts.trunk = tip.tree, snapshot.ancestry.trunk
+    facts.tree, facts.orig_sha, facts.trunk = tip.tree, tip.oid, snapshot.ancestry.trunk
     facts.trunk_sha = snapshot.ancestry.base_sha
     if (head := snapshot.head_commit) and head.oid == snapshot.head_sha:
         facts.head_edited = head.tree != tip.tree and _BY_GHSTACK not in head.message

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
+from stackviz.formats.bots import Message
 from stackviz.rules.answers import CI, Blocker, Reviewer, State
 from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.ci.state import CIResult
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import History
+from stackviz.rules.landing.conflicts import reported_conflicts
 from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.rules.landing.running import RunningMerge
 from stackviz.rules.order.layout import Position
@@ -120,6 +122,10 @@ class Tree:
             return None
         facts = self.open[0].facts
         return facts.trunk_sha or (None if facts.classic else facts.pull.base_sha)
+
+    @cached_property
+    def conflicts(self) -> dict[int, Message]:
+        return reported_conflicts(self.open)
 
     def running_merge(self, node: Node) -> RunningMerge | None:
         return node.policy.running_merge(node, self)

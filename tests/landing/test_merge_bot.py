@@ -163,3 +163,14 @@ def test_a_refusal_that_stackviz_could_not_foresee_is_said():
     refused = comment(BOT, "This PR updates submodules third_party/x", 2)
     stack = by_bot(pull(1, comments=[comment("ann", "@pytorchbot merge", 1), refused])).stack
     assert any("refused the last command on #1: “This PR updates" in c for c in stack.caveats)
+
+
+@pytest.mark.parametrize(("commit", "landable"), [(1, []), (2, [1])])
+def test_a_conflict_belongs_to_the_pull_whose_commit_did_not_apply(commit, landable):
+    said = failed(GIT_CONFLICT.replace("9f9f9f9", sha(commit, 99)))
+    pulls = pull(1, ancestry=ancestry(1)), pull(2, ancestry=ancestry(1, 2), comments=[said])
+    stack = by_bot(*pulls).stack
+    assert stack.landable == landable
+    assert [(step.kind, step.pull) for step in stack.actions if step.kind != "land"] == [
+        ("rebase", commit)
+    ]

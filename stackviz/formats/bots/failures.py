@@ -35,6 +35,7 @@ _CONFLICT = re.compile(
     r"| Auto-merging| CONFLICT|[ \r]*+(?:$|`))|(?P<moved>\S{1,300}) (?:deleted|renamed|added) )",
     re.MULTILINE,
 )
+_UNAPPLIED = re.compile(r"(?:cherry-pick -x|[Cc]ould not apply) ([0-9a-f]{7,40})\b")
 _MOST_FILES = 50
 _SEPARATOR = re.compile(r"[(),\n]")
 
@@ -56,7 +57,7 @@ def read_merge_failure(body: str) -> Message:
         blamed=int(blamed[1] or blamed[2]) if blamed else None,
     )
     if message.problem == "conflict":
-        message.files = _conflicting_files(markdown)
+        message.files, message.sha = _conflicting_files(markdown), _unapplied_commit(markdown)
     if message.problem in ("ci", "pending"):
         if early := _EARLY_CHECKS.search(reason):
             message.checks = read_checks(early[1])
@@ -78,7 +79,13 @@ def read_rebase_failure(body: str) -> Message:
         reason=one_line(plain(markdown)) or None,
         problem="conflict" if conflict else "other",
         files=files,
+        sha=_unapplied_commit(markdown),
     )
+
+
+def _unapplied_commit(git_output: str) -> str | None:
+    match = _UNAPPLIED.search(git_output)
+    return match[1] if match else None
 
 
 def _conflicting_files(git_output: str) -> list[str]:

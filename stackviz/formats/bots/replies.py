@@ -84,7 +84,7 @@ def parse_reply(author: str | None, body: str) -> Message | None:
             message.via = int(found["via"]) if "via" in found else None
             if found.get("closed"):
                 message.problem = "closed"
-            message.sha = found.get("sha")
+            message.sha = found.get("sha", message.sha)
             message.run_url = next(reversed(_RUN_URL.findall(body)), None)
             if kind in ("landed", "reverted") and bot != ACTIONS_BOT:
                 message.method = "merge bot" if bot == MERGE_BOT else "Phabricator"

@@ -1,18 +1,15 @@
 """What stops a PR however it is landed."""
 
-from stackviz.formats.bots import Message
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
 
-_GIT_RAN = ("merge_started", "merge_failed", "rebase_failed", "rebase_succeeded")
-
 
 def conflict(node: Node, tree: Tree) -> Blocker | None:
     """GitHub compares a classic ghstack PR with its own base, so there only the bot can tell."""
-    facts, reported = node.facts, _reported_conflict(node)
+    facts, reported = node.facts, tree.conflicts.get(node.number)
     dirty = facts.merge_state is not None and facts.merge_state.status == "DIRTY"
     if reported:
         text = f"has {words.conflict(reported.files)}"
@@ -22,15 +19,6 @@ def conflict(node: Node, tree: Tree) -> Blocker | None:
         return None
     rebase = actions.resolve_conflict(node, tree, reported.files if reported else [])
     return blocker(node, "conflict", text, rebase, note="merge conflict", waits_on="author")
-
-
-def _reported_conflict(node: Node) -> Message | None:
-    """The conflict that the bot's last merge or rebase met, unless a push has come since."""
-    last = next((c for c in reversed(node.facts.bot_comments) if c.message.kind in _GIT_RAN), None)
-    if not last or last.message.problem != "conflict":
-        return None
-    answered = last.at and node.pushed_at and node.pushed_at > last.at
-    return None if answered or node.policy.has_retried_since(last.at) else last.message
 
 
 def out_of_sync(node: Node, tree: Tree) -> Blocker | None:

@@ -17,6 +17,7 @@ _MENDED_THROUGH = {
     "pending": ["ci_failure", "ci_pending", "ci_unknown"],
     "timeout": ["ci_failure", "ci_pending", "ci_unknown"],
     "review": ["changes_requested", "review"],
+    "conflict": ["conflict"],
     "label": ["missing_label"],
     "out_of_sync": ["out_of_sync"],
     "incident": ["incident"],
