@@ -40,9 +40,10 @@ def pulls(
     """The PRs with any of these numbers, head branches or head commits, the newest first."""
     matches = Q(number__in=[number for number in numbers if 0 < number <= _MAX_NUMBER])
     for column, values in {"head_ref": branches, "head_sha": head_shas}.items():
-        # A subquery for each, since SQLite would scan the repository for a plain OR.
-        named = repository.pulls.filter(**{f"{column}__in": [value for value in values if value]})
-        matches |= Q(number__in=named.values("number")) if values else Q()
+        if usable := [value for value in values if value and value.isprintable()]:
+            # A subquery for each, since SQLite would scan the repository for a plain OR.
+            named = repository.pulls.filter(**{f"{column}__in": usable})
+            matches |= Q(number__in=named.values("number"))
     rows = answered_pulls(repository).filter(matches).order_by("-number")
     return [public.pull(row, repository.name, site) for row in rows[: len(numbers) + _MOST_BY_NAME]]
 
