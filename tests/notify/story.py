@@ -8,7 +8,7 @@ from django.utils import timezone
 from stackviz.accounts.models import Person
 from stackviz.notify import channels, news
 from stackviz.notify.models import Message
-from stackviz.snapshot import Comment, CommitSnapshot, StateChange
+from stackviz.snapshot import Comment, CommitSnapshot, Review, ReviewEvent, StateChange
 from stackviz.sources.demo import text
 from stackviz.stacks import rebuild, repositories, store, trunk
 from tests import factories
@@ -38,9 +38,11 @@ class Story:
         self.pulls = {}
         self._seen = {}
 
-    def open(self, *numbers, quiet=True, **fields):
+    def open(self, *numbers, quiet=True, authors=None, **fields):
         made = factories.stack(*numbers, **{"reviews": [], **fields})
         self.pulls |= {pull.number: pull for pull in made}
+        for number, author in (authors or {}).items():
+            self.pulls[number].author = author
         self.change(*numbers, quiet=quiet)
 
     def change(self, *numbers, quiet=False, **fields):
@@ -67,9 +69,28 @@ class Story:
     def approve(self, *numbers):
         self.change(*numbers, reviews=[factories.review()])
 
-    def say(self, number, author, body, **fields):
+    def request_review(self, number, reviewer):
+        pull = self.pulls[number]
+        event = ReviewEvent(kind="requested", at=self._a_moment_later(), reviewer=reviewer)
+        self.change(
+            number,
+            review_requests=[*(pull.review_requests or []), reviewer],
+            review_events=[*(pull.review_events or []), event],
+        )
+
+    def review(self, number, reviewer, state):
+        """As on GitHub, a review ends the request for it."""
+        pull = self.pulls[number]
+        review = Review(author=reviewer, state=state, submitted_at=self._a_moment_later())
+        requests = [name for name in pull.review_requests or [] if name != reviewer]
+        self.change(number, reviews=[*pull.reviews, review], review_requests=requests)
+
+    def _a_moment_later(self):
         self.clock.shift(1)
-        comment = Comment(author=author, body=body, created_at=timezone.now())
+        return timezone.now()
+
+    def say(self, number, author, body, **fields):
+        comment = Comment(author=author, body=body, created_at=self._a_moment_later())
         self.change(number, comments=[*self.pulls[number].comments, comment], **fields)
 
     def land(self, number, ago=timedelta()):

@@ -28,8 +28,11 @@ def test_one_message_names_the_root_the_cause_the_wait_and_the_step(story):
     for number in (5, 3, 2, 4):
         story.change(number, checks=failing())
     [notice] = story.notices()
-    assert notice.lines == [
-        f"#2 fails CI: {CONV}.",
+    headline, blame, *rest = notice.lines
+    assert headline == f"#2 fails CI: {CONV}."
+    assert blame.startswith("Caused by this PR. The job passes on #1.")
+    assert notice.command.startswith("ghstack checkout ")
+    assert rest == [
         "3 PRs above #2 wait.",
         "Next: Fix #2 and push again (ann).",
     ]
@@ -306,3 +309,14 @@ def test_an_incident_does_not_hide_a_real_failure(story):
     story.incidents(Incident(title="Runners are down", blocking=True))
     story.change(2, checks=failing())
     assert sorted(notice.title for notice in story.notices()) == ["Change 2", "Runners are down"]
+
+
+def test_a_stack_that_is_already_merging_is_unblocked_and_not_told_to_merge(broken):
+    broken.push(*FIVE, revision=1, checks=checks())
+    broken.approve(*FIVE)
+    broken.say(5, "ann", "@pytorchbot merge")
+    broken.say(5, "pytorchmergebot", text.merge_started())
+    assert broken.stack(5).verdict == "landing"
+    [notice] = broken.notices()
+    assert notice.events == ["unblocked"]
+    assert [action.kind for action in notice.actions] == ["wait"]
