@@ -24,12 +24,14 @@ class TokenForm(forms.Form):
     name = forms.CharField(
         label="What is it for?",
         max_length=80,
-        widget=forms.TextInput({"placeholder": "Stand-up script"}),
+        widget=forms.TextInput({"placeholder": "For example, stand-up script"}),
     )
 
 
 class TeamForm(forms.Form):
-    name = forms.CharField(max_length=60, widget=forms.TextInput({"placeholder": "Compiler"}))
+    name = forms.CharField(
+        max_length=60, widget=forms.TextInput({"placeholder": "For example, Compiler"})
+    )
     logins = forms.CharField(
         label="Members",
         help_text="GitHub logins, separated by spaces or commas.",

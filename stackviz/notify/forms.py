@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -23,6 +24,11 @@ _NEW_CHANNELS = {
 }
 
 
+@cache
+def _time_zones() -> list[tuple[str, str]]:
+    return [(name, name) for name in sorted(available_timezones())]
+
+
 class ChannelNameField(forms.CharField):
     def __init__(self) -> None:
         super().__init__(label="Name (optional)", max_length=60, required=False)
@@ -43,7 +49,10 @@ class NewChannelForm(forms.Form):
         label, example, name = _NEW_CHANNELS[self.kind]
         self.fields["address"].label = label
         self.fields["address"].widget.attrs |= {"placeholder": example, **VERBATIM}
-        self.fields["name"].widget.attrs |= {"placeholder": name, "autocomplete": "off"}
+        self.fields["name"].widget.attrs |= {
+            "placeholder": f"For example, {name}",
+            "autocomplete": "off",
+        }
 
     @classmethod
     def of_each_kind(cls, owner: Person) -> dict[str, "NewChannelForm"]:
@@ -63,7 +72,7 @@ class NewChannelForm(forms.Form):
 
 class ChannelForm(forms.ModelForm):  # type: ignore[type-arg]
     name = ChannelNameField()
-    time_zone = forms.ChoiceField(choices=lambda: [(z, z) for z in sorted(available_timezones())])
+    time_zone = forms.ChoiceField(choices=_time_zones)
 
     class Meta:
         model = Channel
