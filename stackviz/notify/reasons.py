@@ -91,7 +91,7 @@ class ReasonTracker:
         """CI finishes in any order, so the lowest PR that has an error changes for a while."""
         if old := self._announced_here(pull, reason):
             return _Standing.NEW if _asks_more(reason, old) else _Standing.ANNOUNCED
-        if self._is_same_failure_read_better_or_worse(pull, reason):
+        if self._is_known_job_failure(pull, reason):
             return _Standing.ANNOUNCED
         elsewhere = self._announced_anywhere(reason)
         if reason.origin_open and any(old.origin_open for old in elsewhere.values()):
@@ -105,8 +105,8 @@ class ReasonTracker:
                 return _Standing.LOWER_PRS
         return _Standing.NEW
 
-    def _is_same_failure_read_better_or_worse(self, pull: PullAnswer, reason: BlockReason) -> bool:
-        """A job's error line arrives after its failure, so either may stand for the other."""
+    def _is_known_job_failure(self, pull: PullAnswer, reason: BlockReason) -> bool:
+        """A job's failure, its error line and its whole log arrive one by one, and are one event."""
         same_jobs = [
             old
             for old in self.announced[pull.number]
@@ -115,7 +115,8 @@ class ReasonTracker:
         if reason.vague:
             return bool(same_jobs)
         explained = any(not old.vague for old in same_jobs)
-        return not explained and any(old.head == reason.head for old in same_jobs)
+        # A vague reason beside an explained one only stood in for it, and was not announced itself.
+        return any(old.head == reason.head and not (old.vague and explained) for old in same_jobs)
 
     def _announced_here(self, pull: PullAnswer, reason: BlockReason) -> BlockReason | None:
         return next((old for old in self.announced[pull.number] if _same(old, reason)), None)

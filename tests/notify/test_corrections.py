@@ -104,3 +104,10 @@ def test_other_news_does_not_wait_for_an_origin_and_a_rebuild_loses_none(three):
     store.rederive(three.repository)
     three.change(2, checks=failing(), quiet=True)
     assert asked(three.notices()) == [("fix", 2, "bob")]
+
+
+def test_a_better_reading_of_the_same_failed_job_is_no_news(three):
+    three.change(1, checks=failing())
+    assert three.events() == ["blocked"]
+    three.change(1, checks=failing(POOL))
+    assert three.events() == []
