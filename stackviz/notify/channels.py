@@ -16,7 +16,6 @@ from stackviz.errors import UserError
 from stackviz.notify import addresses
 from stackviz.notify.addresses import Address
 from stackviz.notify.models import Channel, Subscription
-from stackviz.notify.notice import EVENTS
 from stackviz.stacks import repositories
 
 Kind = Channel.Kind
@@ -125,7 +124,7 @@ def subscribe(
 
 def set_events(subscription: Subscription, events: Collection[str]) -> None:
     had_digest = "digest" in subscription.events
-    subscription.events = [event for event in EVENTS if event in events]
+    subscription.events = [event for event in subscription.event_choices if event in events]
     subscription.save()
     if "digest" in events and not had_digest:
         schedule_digest(subscription.channel)

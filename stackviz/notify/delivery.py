@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from stackviz.notify import audience, channels, news, senders
+from stackviz.notify import audience, channels, digest, news, senders
 from stackviz.notify.models import Channel, Message
 from stackviz.notify.notice import Notice
 from stackviz.notify.senders import Gone, MailServerError, Rejected, SendError
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 def send_due() -> int:
     """For a command, which has no worker: send all that is due, and count the deliveries."""
     news.settle(timezone.now())
+    digest.post_due()
     with ThreadPoolExecutor(16) as threads:
         return sum(threads.map(_drain_in_thread, _due().values_list("pk", flat=True)))
 

@@ -84,9 +84,18 @@ class Subscription(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        stacks = f"Team {self.team.name}" if self.team else self.get_scope_display()
-        by = f" by {self.author}" if self.author else ""
-        return stacks + by + (f" in {self.repository_key}" if self.repository_key else "")
+        return self.stacks + (f" in {self.repository_key}" if self.repository_key else "")
+
+    @property
+    def stacks(self) -> str:
+        whose = f"Team {self.team.name}" if self.team else self.get_scope_display()
+        return whose + (f" by {self.author}" if self.author else "")
+
+    @property
+    def event_choices(self) -> dict[str, str]:
+        """A digest is by person, so it has no form for watched stacks."""
+        watched = self.scope == self.Scope.WATCHED
+        return {event: label for event, label in EVENTS.items() if not watched or event != "digest"}
 
     @property
     def is_personal(self) -> bool:

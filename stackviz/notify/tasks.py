@@ -1,6 +1,7 @@
 from celery import shared_task
 
-from stackviz.notify import delivery, mutes, news
+from stackviz.notify import delivery, digest, mutes, news
+from stackviz.sync import leases
 from stackviz.sync.health import mid_pass
 
 
@@ -10,10 +11,18 @@ def sweep() -> None:
     news.settle_unless_syncing(mid_pass())
     for channel_id in delivery.channels_to_queue():
         send.apply_async((channel_id,), expires=30)
-    mutes.end_snoozes()
-    delivery.prune()
 
 
 @shared_task
 def send(channel_id: int) -> None:
     delivery.drain(channel_id)
+
+
+@shared_task
+def scheduled_work() -> None:
+    """End snoozes, delete old messages and make the daily digests."""
+    with leases.hold("notify:scheduled", seconds=300) as lease:
+        if lease:
+            mutes.end_snoozes()
+            delivery.prune()
+            digest.post_due()

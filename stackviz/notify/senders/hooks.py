@@ -51,7 +51,7 @@ def slack(channel: Channel, message: Message) -> None:
     body = html.escape(chat_body(notice), quote=False)
     sections = [
         {"type": "mrkdwn", "text": heading, "verbatim": True},
-        {"type": "plain_text", "text": body[:_SLACK_SECTION], "emoji": False},
+        *({"type": "plain_text", "text": part, "emoji": False} for part in _slack_sections(body)),
     ]
     payload = {
         "text": f"{subject}\n{body}",
@@ -64,14 +64,25 @@ def slack(channel: Channel, message: Message) -> None:
     http.raise_for_status(response, gone={403, 404, 410}, detail=code)
 
 
+def _slack_sections(body: str) -> list[str]:
+    sections: list[str] = []
+    for line in body.splitlines():
+        if sections and len(sections[-1]) + len(line) < _SLACK_SECTION:
+            sections[-1] += f"\n{line}"
+        else:
+            sections.append(line[:_SLACK_SECTION])
+    return sections
+
+
 def discord(channel: Channel, message: Message) -> None:
     notice = message.notice
     subject, body = (
         _MARKDOWN.sub(r"\\\g<0>", t) for t in (defuse(notice.subject), chat_body(notice))
     )
     link = f"\n<{notice.url}>"
+    text, room = f"**{subject}**\n{body}", _DISCORD_CONTENT - len(link)
     payload = {
-        "content": f"**{subject}**\n{body}"[: _DISCORD_CONTENT - len(link)] + link,
+        "content": (text if len(text) <= room else f"{text[: room - 1]}…") + link,
         "allowed_mentions": {"parse": []},
         "flags": _DISCORD_NO_PREVIEWS,
     }

@@ -15,7 +15,6 @@ from stackviz.accounts.viewer import login_of
 from stackviz.notify import channels, mutes
 from stackviz.notify.forms import EventsForm, NewChannelForm, SubscriptionForm
 from stackviz.notify.models import Channel, Message, Subscription, Watch
-from stackviz.notify.notice import EVENTS
 
 _SHOW_SECRET_OF = "show_secret_of"  # a session key, with a channel's id
 
@@ -41,7 +40,6 @@ def _render(request: Request, refused: NewChannelForm | None = None) -> HttpResp
     context = {
         "channels": sorted(listed, key=lambda channel: (bool(channel.target), channel.pk)),
         "show_secret_of": request.session.pop(_SHOW_SECRET_OF, None),
-        "events": EVENTS,
         "subscription_form": SubscriptionForm(request.viewer),
         "new": NewChannelForm.of_each_kind(person) | ({refused.kind: refused} if refused else {}),
         "login": login_of(person),

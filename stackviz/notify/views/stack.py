@@ -43,8 +43,7 @@ def _watch(request: Request, stack: Stack) -> None:
         repository_key__in=["", *repositories.own_names(stack.repository)],
     )
     if not any(
-        set(each.events) - {"digest", "your_turn"}
-        and audience.may_address(each.channel, stack.repository)
+        set(each.events) - {"your_turn"} and audience.may_address(each.channel, stack.repository)
         for each in subscriptions
     ):
         inbox = channels.inbox_of(request.person)
