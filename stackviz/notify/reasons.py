@@ -106,7 +106,7 @@ class ReasonTracker:
         return _Standing.NEW
 
     def _is_known_job_failure(self, pull: PullAnswer, reason: BlockReason) -> bool:
-        """A job's failure, its error line and its whole log arrive one by one, and are one event."""
+        """A job's failure, its error line and its log arrive one by one, but are one event."""
         same_jobs = [
             old
             for old in self.announced[pull.number]
