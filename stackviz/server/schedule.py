@@ -22,6 +22,7 @@ SWEEPS = {
     "stackviz.web.status.tasks.beat": Sweep(5),
     "stackviz.sync.tasks.sweep": Sweep(2),
     "stackviz.notify.tasks.sweep": Sweep(2, at_once=3),
+    "stackviz.notify.tasks.scheduled_work": Sweep(10),
     "stackviz.stacks.tasks.rebuild_due": Sweep(2),
     "stackviz.server.tasks.finish_upgrade": Sweep(30),
     "stackviz.accounts.tasks.sweep": Sweep(2),

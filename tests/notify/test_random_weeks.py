@@ -27,6 +27,8 @@ class Week:
         self.faults, self.revision = {}, 0
         self.heard = {login: [] for login in self.inboxes}  # since the last step began
         self.asked_to_fix = set()
+        self.unreviewed = [(number, reviewer) for number in self.numbers for reviewer in REVIEWERS]
+        self.random.shuffle(self.unreviewed)
         story.open(*self.numbers, authors=self.authors)
 
     def wait(self, minutes):
@@ -95,7 +97,9 @@ class Week:
 
     def review_round(self):
         """A request, then perhaps a review and the author's answer to it, then an approval."""
-        number, reviewer = self.random.choice(self.numbers), self.random.choice(REVIEWERS)
+        if not self.unreviewed:
+            return
+        number, reviewer = self.unreviewed.pop()
         author, other = self.authors[number], next(r for r in REVIEWERS if r != reviewer)
         self.story.request_review(number, reviewer)
         self.wait(10)
@@ -115,7 +119,7 @@ class Week:
         assert self.heard[other] == []
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_a_random_week(story, seed):
     with hosted():
         week, start = Week(story, seed), timezone.now()

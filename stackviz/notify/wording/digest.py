@@ -21,13 +21,14 @@ def notice(report: Standup, repository: Repository, subscriptions: list[Subscrip
         last_login = login
     if len(items) > _MAX_ITEMS:
         lines.append(f"And {len(items) - _MAX_ITEMS} more.")
+    query = {"scope": _scope(subscriptions), "since": report.since.isoformat(timespec="minutes")}
     return Notice(
         events=["digest"],
         title=clean(", ".join(dict.fromkeys(each.stacks for each in subscriptions)), 150),
         headline=report.headline,
         details=[clean(line) for line in lines],
         repo=repository.name,
-        path=f"{repository.url_for('activity')}?{urlencode({'scope': _scope(subscriptions)})}",
+        path=f"{repository.url_for('standup')}?{urlencode(query)}",
     )
 
 

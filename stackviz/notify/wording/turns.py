@@ -9,6 +9,7 @@ from stackviz.notify.notice import Notice
 from stackviz.notify.wording.parts import MAX_LINES, make_notice, steps
 from stackviz.rules import words
 from stackviz.rules.answers import Action, ActionKind, StackAnswer
+from stackviz.stacks.reviews import review_queue
 
 _HEADLINES = {
     "asked": "{reviewer} is asked to review {pulls}",
@@ -41,7 +42,7 @@ def join(notice: Notice, other: Notice) -> Notice:
 
 def _notice(name: str, turns: list[NewTurn], stack: StackAnswer) -> Notice:
     members = [login for turn in turns if not turn.is_authors for login in turn.reviewer.members]
-    action = _first_action(name, turns[0], stack)
+    action = _action(name, turns, stack)
     return make_notice(
         stack.title,
         [*_what_happened(turns), *_since_review(turns), *_size(turns)],
@@ -83,10 +84,11 @@ def _size(turns: list[NewTurn]) -> list[str]:
     return [f"+{added:,} −{deleted:,} lines."]
 
 
-def _first_action(name: str, lowest: NewTurn, stack: StackAnswer) -> Action:
-    """The stack's own action for this person, which knows the PR to start at."""
-    kind: ActionKind = "respond" if lowest.is_authors else "review"
-    number = lowest.pull.number
-    text = f"Answer the review of #{number}" if lowest.is_authors else f"Review #{number}"
-    theirs = (action for action in stack.actions if (action.kind, action.actor) == (kind, name))
+def _action(name: str, turns: list[NewTurn], stack: StackAnswer) -> Action:
+    """The stack's own action for this person, on the PR to start at."""
+    kind: ActionKind = "respond" if turns[0].is_authors else "review"
+    queue = review_queue(stack, name) if kind == "review" else None
+    number = queue.start if queue else turns[0].pull.number
+    theirs = (a for a in stack.actions if (a.kind, a.pull, a.actor) == (kind, number, name))
+    text = f"Review #{number}" if kind == "review" else f"Answer the review of #{number}"
     return next(theirs, Action(kind=kind, pull=number, text=text, actor=name))
