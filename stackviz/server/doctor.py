@@ -14,8 +14,9 @@ from stackviz.errors import UserError
 from stackviz.logs import redact
 from stackviz.notify import delivery
 from stackviz.notify.models import Channel
+from stackviz.rules.words import count
 from stackviz.server import database
-from stackviz.sources.github import people
+from stackviz.sources.github import people, trials
 from stackviz.sources.github.client import Client
 from stackviz.stacks.models import Repository
 from stackviz.sync import health
@@ -25,6 +26,13 @@ from stackviz.web.status import heartbeat
 Level = Literal["ok", "note", "FAIL"]
 Result = tuple[Level, str]
 
+_TRIAL_LEVELS: dict[str, Level] = {
+    "ok": "ok",
+    "partial": "note",
+    "untried": "note",
+    "failed": "FAIL",
+}
+
 
 class Finding(NamedTuple):
     subject: str
@@ -32,7 +40,7 @@ class Finding(NamedTuple):
     text: str
 
 
-def examine() -> Iterator[Finding]:
+def examine(name: str | None = None) -> Iterator[Finding]:
     yield (stored := _run("database", _database))
     yield _run("broker", _broker)
     usable = stored.level == "ok"
@@ -41,6 +49,8 @@ def examine() -> Iterator[Finding]:
         if usable and token.level != "FAIL":
             for repository in Repository.objects.filter(followed=True).order_by("key"):
                 yield _run("repository", _repository, client, repository.name)
+        if name and token.level != "FAIL":
+            yield from _queries(client, name)
     if usable:
         yield _run("worker", _worker)
         yield from _stalled_syncs()
@@ -84,7 +94,7 @@ def _token(client: Client) -> Result:
     source = "the environment" if settings.GITHUB_TOKEN else "`gh`"
     source = "the GitHub App" if settings.GITHUB_APP_ID else source
     text = f"From {source}, accepted as {people.viewer_login(client) or 'an App'}"
-    if points := client.allowances.get("graphql"):
+    if points := client.budget.allowances.get("graphql"):
         text += f"; {points.left:,} points are left this hour"
     if client.scopes is None:  # a fine-grained token, whose rights show for each repository
         return "ok", f"{text}."
@@ -103,9 +113,20 @@ def _repository(client: Client, name: str) -> Result:
     return "ok", f"{name} can be read."
 
 
+def _queries(client: Client, name: str) -> Iterator[Finding]:
+    try:
+        for trial in trials.try_each(client, name):
+            points = "" if trial.points is None else count(trial.points, "point")
+            cost = f"{trial.seconds:4.1f} s  {points:<9}" if trial.outcome != "untried" else ""
+            text = f"{trial.name:<18} {cost:<17}  {trial.text}".rstrip()
+            yield Finding("query", _TRIAL_LEVELS[trial.outcome], text)
+    except UserError as error:
+        yield Finding("query", "FAIL", str(error))
+
+
 def _worker() -> Result:
-    if count := len(heartbeat.live_workers()):
-        return "ok", f"{count} running, and getting tasks from beat."
+    if workers := heartbeat.live_workers():
+        return "ok", f"{len(workers)} running, and getting tasks from beat."
     if settings.BROKER_URL:
         return "FAIL", "None is getting tasks. Start `stackviz worker` and `stackviz beat`."
     return "note", "None is running. `stackviz serve` starts one."

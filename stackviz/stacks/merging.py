@@ -58,7 +58,8 @@ def _supersedes(incoming: PullSnapshot, stored: PullSnapshot) -> bool:
     if incoming.updated_at and stored.updated_at and incoming.updated_at != stored.updated_at:
         return incoming.updated_at > stored.updated_at
     if incoming.observed_at or stored.observed_at:
-        return (incoming.observed_at or EARLIEST) >= (stored.observed_at or EARLIEST)
+        # Live reads are stored in the order in which they were made, whatever the clock says.
+        return incoming.observed_at is not None
     if incoming.updated_at or stored.updated_at:
         return incoming.updated_at is not None
     if incoming.comments is None or stored.comments is None:

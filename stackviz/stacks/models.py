@@ -42,6 +42,8 @@ class Repository(models.Model):
     synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
     sync_error = models.TextField(default="")  # one line: the cause and the cure
     sync_progress = models.TextField(default="")  # one line, while a first sync runs
+    sync_warning = models.TextField(default="")  # one line on what GitHub does not give
+    behind_since = models.DateTimeField(null=True)  # the age of the PRs that cannot be read
     rules_version = models.CharField(max_length=16, default=rules_version.current)  # of its answers
     upgrading = models.BooleanField(default=False)  # some of its stacks may be OUTDATED
 
@@ -54,6 +56,10 @@ class Repository(models.Model):
     def url_for(self, route: str, *args: int | str) -> str:
         """The URL of one of its pages: `url_for("pull", 102)`, `url_for("waits")`."""
         return reverse(route, args=[*self.name.split("/"), *args])
+
+    @property
+    def data_as_of(self) -> datetime | None:
+        return self.synced_at and min(self.synced_at, self.behind_since or self.synced_at)
 
     @property
     def restricted(self) -> bool:
@@ -92,6 +98,7 @@ class Stack(models.Model):
     waits_on = models.CharField(max_length=10, default="")
     since = models.DateTimeField()  # the answer's, or UNDATED
     look_again_at = models.DateTimeField(null=True)
+    synced_at = models.DateTimeField(null=True)  # of its open PRs, where syncing has read any
     base_sha = models.CharField(max_length=64, default="")  # the trunk commit under it
     version = models.BigIntegerField(default=0)  # the repository's version at its last change
     answer_json = models.TextField(default="")
@@ -111,6 +118,10 @@ class Stack(models.Model):
 
     def get_absolute_url(self) -> str:
         return self.repository.url_for("stack", self.pk)
+
+    @property
+    def data_as_of(self) -> datetime | None:
+        return self.synced_at or self.repository.synced_at
 
     @classmethod
     def by_any_id(cls, stack_id: int, repositories: list[Repository]) -> "Stack | None":

@@ -218,6 +218,7 @@ class Stack(Struct):
     waits_on: Wait | None
     since: datetime | None
     activity_at: datetime | None
+    synced_at: datetime | None
 
 
 class Pull(Struct):
@@ -267,11 +268,18 @@ class Repository(Struct):
     restricted: bool
     synced_at: datetime | None
     sync_error: str | None
+    sync_warning: str | None
 
 
 def repository(row: models.Repository) -> Repository:
     return Repository(
-        row.name, row.followed, row.demo, row.restricted, row.synced_at, row.sync_error or None
+        row.name,
+        row.followed,
+        row.demo,
+        row.restricted,
+        row.data_as_of,
+        row.sync_error or None,
+        row.sync_warning or None,
     )
 
 
@@ -279,6 +287,7 @@ def stack(row: models.Stack, repo: str, site: str = "") -> Stack:
     """`site` is the app's address, without a final slash. With none, `url` is a path."""
     fields = asdict(row.answer) | {
         "id": row.pk,
+        "synced_at": row.data_as_of,
         "repo": repo,
         "url": f"{site}/{repo}/stack/{row.pk}",
         "incidents": [incident.title for incident in row.answer.incidents],

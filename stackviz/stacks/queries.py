@@ -18,7 +18,9 @@ def stacks(
     repository: Repository, query: search.Query, site: str, limit: int | None, offset: int = 0
 ) -> public.Page[public.Stack]:
     found = search.stacks([repository], query)
-    rows = found.only("answer_json")[offset:][:limit]
+    rows = found.only("answer_json", "repository", "synced_at")[offset:][:limit]
+    for row in rows:
+        row.repository = repository
     items = [public.stack(row, repository.name, site) for row in rows]
     is_whole = not offset and (limit is None or len(items) < limit)
     return public.Page(items, len(items) if is_whole else found.count())

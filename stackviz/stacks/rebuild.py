@@ -1,10 +1,11 @@
 """Judge the stacks around some PRs again, and store the answers that changed."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import InterfaceError, OperationalError, transaction
 from django.utils import timezone
 from msgspec.json import decode
 
@@ -17,7 +18,10 @@ from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import Row, neighbourhood
 from stackviz.stacks.saving import Saver
 
+logger = logging.getLogger(__name__)
+
 _DUE_BATCH = 100
+_RETRY_AFTER = timedelta(minutes=10)
 
 
 def rebuild(
@@ -83,6 +87,22 @@ def rebuild_due(
     for owner in Repository.objects.filter(pk__in=stacks):
         pks = stacks[owner.pk]
         for start in range(0, len(pks), _DUE_BATCH):
-            members = PullRequest.objects.filter(stack__in=pks[start : start + _DUE_BATCH])
-            rebuild(owner, members.values_list("number", flat=True), quiet=quiet, now=now)
+            _rebuild_stacks(owner, pks[start : start + _DUE_BATCH], quiet, now)
     return sum(map(len, stacks.values()))
+
+
+def _rebuild_stacks(repository: Repository, pks: list[int], quiet: bool, now: datetime) -> None:
+    """A stack that cannot be judged is put off, so that it holds up no other."""
+    members = PullRequest.objects.filter(stack__in=pks).values_list("number", flat=True)
+    try:
+        with transaction.atomic():
+            rebuild(repository, members, quiet=quiet, now=now)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        if half := len(pks) // 2:
+            for each in pks[:half], pks[half:]:
+                _rebuild_stacks(repository, each, quiet, now)
+        else:
+            logger.exception("Stack %d of %s cannot be judged", pks[0], repository)
+            Stack.objects.filter(pk__in=pks).update(look_again_at=now + _RETRY_AFTER)

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+import msgspec
 from django.conf import settings
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from stackviz.sources.github import refusals
+from stackviz.sources.github.limits import Limits
 from stackviz.stacks.models import Repository
-from stackviz.sync.models import Priority, PullSync, ServerToken
+from stackviz.sync import budget
+from stackviz.sync.models import Priority, PullSync, RepositorySync, ServerToken
 
 
 @dataclass(frozen=True)
@@ -18,30 +22,37 @@ class Health:
     points_left: int | None  # None where GitHub sets no limit, and once the figure has expired
     points_reset_at: datetime | None
     paused_until: datetime | None
+    missing: dict[str, str]  # by repository, a line on the parts that GitHub refuses
     backlog: int  # PRs with work due
 
 
 def health() -> Health:
     now = timezone.now()
-    account = ServerToken.objects.first() or ServerToken()
-    current = account.points_reset_at is not None and account.points_reset_at > now
-    paused = account.paused_until is not None and account.paused_until > now
+    token = ServerToken.objects.first() or ServerToken()
+    points = budget.allowances(token).get("graphql")
     due = Q(details_at__lte=now) | Q(context_at__lte=now)
+    states = RepositorySync.objects.filter(repository__followed=True).select_related("repository")
+    lines = {state.repository.name: missing(state) for state in states}
     return Health(
-        login=account.login,
-        points_left=account.points_left if current else None,
-        points_reset_at=account.points_reset_at if current else None,
-        paused_until=account.paused_until if paused else None,
+        login=token.login,
+        points_left=points.left if points else None,
+        points_reset_at=points.reset_at if points else None,
+        paused_until=budget.paused_until(token),
+        missing={name: line for name, line in lines.items() if line},
         backlog=PullSync.objects.filter(due, repository__followed=True).count(),
     )
 
 
+def missing(state: RepositorySync) -> str:
+    return refusals.describe(msgspec.json.decode(state.limits_json, type=Limits))
+
+
 def stalled() -> list[Repository]:
-    """Followed repositories that have missed several polls, other than for a rate limit."""
+    """Followed repositories that have missed their poll by minutes, other than for a rate limit."""
     now = timezone.now()
-    if ServerToken.objects.filter(paused_until__gt=now).exists():
+    if budget.paused_until(ServerToken.objects.first() or ServerToken()):
         return []
-    patience = timedelta(seconds=max(5 * settings.POLL_SECONDS, 300))
+    patience = timedelta(seconds=settings.POLL_SECONDS + 120)
     followed = Repository.objects.filter(followed=True).order_by("key")
     # A first sync can take longer than that, so there any step counts.
     return list(

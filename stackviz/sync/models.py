@@ -1,8 +1,13 @@
 """What has been read from GitHub, and what is due. A killed worker loses none of it."""
 
+import operator
 import uuid
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import reduce
 
 from django.db import models
+from django.db.models import Q
 
 from stackviz.stacks.models import Repository
 
@@ -11,9 +16,13 @@ class ServerToken(models.Model):
     """The one row about the server's token."""
 
     login = models.CharField(max_length=100, default="")
-    points_left = models.IntegerField(null=True)
-    points_reset_at = models.DateTimeField(null=True)
+    token_id = models.CharField(max_length=16, default="")  # whose limits these are
+    allowances = models.JSONField(default=dict)  # what is left of them
     paused_until = models.DateTimeField(null=True)
+    rest_paused_until = models.DateTimeField(null=True)
+    busy_until = models.DateTimeField(null=True)  # see `budget.py`
+    focus_at = models.DateTimeField(null=True)  # the next look at the stacks in focus
+    batch_sizes = models.JSONField(default=dict)  # of queries about several repositories
 
 
 class RepositorySync(models.Model):
@@ -23,10 +32,14 @@ class RepositorySync(models.Model):
     stepped_at = models.DateTimeField(null=True)  # repositories take turns
     retry_at = models.DateTimeField(null=True)
     failures = models.IntegerField(default=0)  # in a row
+    busy = models.BooleanField(default=False)  # the last step found work, so there may be more
+    download_retry_at = models.DateTimeField(null=True)
 
     poll_at = models.DateTimeField(null=True)  # null: at once
     polled_at = models.DateTimeField(null=True)
-    asked_at = models.DateTimeField(null=True)  # by a webhook
+    signature = models.CharField(
+        max_length=40, default=""
+    )  # while it is quiet: see `quiet_poll.py`
     # These two are GitHub's timestamps, which need not agree with our clock.
     watermark = models.DateTimeField(null=True)  # the newest change that a poll has seen
     began_at = models.DateTimeField(null=True)  # the first poll's watermark
@@ -45,7 +58,6 @@ class RepositorySync(models.Model):
     closed_days = models.IntegerField(default=0)
     closed_cursor = models.TextField(null=True)
 
-    missing = models.TextField(default="")  # one line on the parts that GitHub refuses
     limits_json = models.TextField(default="{}")  # batch sizes and refusals: see `Limits`
 
 
@@ -55,6 +67,15 @@ class Priority(models.IntegerChoices):
     SCAN = 2
     NAMED = 3  # closed members of open stacks
     HISTORY = 4
+
+
+def among(pulls: Iterable[tuple[int, int]]) -> Q:
+    """A filter for these pairs of a repository's id and a PR's number."""
+    numbers = defaultdict(list)
+    for repository, number in pulls:
+        numbers[repository].append(number)
+    filters = (Q(repository=pk, number__in=each) for pk, each in numbers.items())
+    return reduce(operator.or_, filters, Q(pk__in=[]))
 
 
 class PullSync(models.Model):
@@ -73,20 +94,21 @@ class PullSync(models.Model):
     files_sha = models.CharField(max_length=64, default="")  # the head whose files are stored
 
     fetched_at = models.DateTimeField(null=True)
-    scanned_at = models.DateTimeField(null=True)
+    current_at = models.DateTimeField(null=True)  # when what is stored last agreed with GitHub
+    scanned_at = models.DateTimeField(null=True)  # when the scan that last listed it began
     summarized_at = models.DateTimeField(null=True)
     listed_at = models.DateTimeField(null=True)  # null while its checks are only counted
     moved_at = models.DateTimeField(null=True)
     incomplete = models.BooleanField(default=False)  # the last answer had holes
+    retries = models.SmallIntegerField(default=0)  # since then
     quiet = models.BooleanField(default=True)  # nothing about it has been news yet
 
     # When each kind of work is due; null when it is not.
     details_at = models.DateTimeField(null=True)
     summary_at = models.DateTimeField(null=True)
     context_at = models.DateTimeField(null=True)
-    evidence_at = models.DateTimeField(null=True)
     priority = models.SmallIntegerField(choices=Priority, default=Priority.HISTORY)
-    asked_at = models.DateTimeField(null=True)  # a request during a fetch outlives that fetch
+    requests = models.BigIntegerField(default=0)  # counted, so that one made during a fetch is kept
 
     class Meta:
         constraints = [
@@ -96,7 +118,7 @@ class PullSync(models.Model):
             models.Index(fields=["repository", "open"]),
             *(
                 models.Index(fields=["repository", f"{work}_at"])
-                for work in ("details", "summary", "context", "evidence")
+                for work in ("details", "summary", "context")
             ),
         ]
 
@@ -114,6 +136,13 @@ class DueStep(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["repository", "step", "number"], name="one_due_step")
         ]
+
+
+class Focus(models.Model):
+    """A stack that is on a screen, or waited on."""
+
+    stack_id = models.BigIntegerField(primary_key=True)  # no foreign key: a page waits for no lock
+    until = models.DateTimeField()
 
 
 class Lease(models.Model):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from stackviz.stacks import repositories
@@ -26,12 +26,13 @@ def follow(name: str) -> Repository:
     RepositorySync.objects.update_or_create(
         repository=repository, defaults={"poll_at": None, "retry_at": None}
     )
-    ServerToken.objects.update(paused_until=None)  # the token may be another by now
     return repository
 
 
 def unfollow(repository: Repository) -> None:
-    repositories.update(repository, followed=False, sync_error="", sync_progress="")
+    repositories.update(
+        repository, followed=False, sync_error="", sync_progress="", sync_warning=""
+    )
 
 
 def request_pulls(
@@ -55,7 +56,7 @@ def request_pulls(
             )
             rows.filter(Q(details_at=None) | Q(priority__gt=priority)).update(priority=priority)
             rows.exclude(details_at__lte=at).update(details_at=at)
-            rows.update(asked_at=now)
+            rows.update(requests=F("requests") + 1)
 
 
 def request_logs(repository: Repository, number: int) -> None:
@@ -63,6 +64,23 @@ def request_logs(repository: Repository, number: int) -> None:
     if repository.followed:
         step = DueStep(repository=repository, step=LOG_LINES, number=number, due_at=timezone.now())
         DueStep.objects.bulk_create([step], ignore_conflicts=True)
+
+
+@transaction.atomic
+def request_summaries(
+    repository: Repository, which: Q, at: datetime | None = None, *, relist: bool = False
+) -> None:
+    """Have these open PRs' checks looked at, and with `relist` listed even if the counts stand."""
+    at = at or timezone.now()
+    repositories.lock(repository)
+    rows = PullSync.objects.filter(which, repository=repository, open__in=[True])
+    rows.exclude(summary_at__lte=at).update(summary_at=at)
+    rows.update(requests=F("requests") + 1, **({"check_counts": ""} if relist else {}))
+
+
+def request_poll(repository: Repository, at: datetime | None = None) -> None:
+    at = at or timezone.now()
+    RepositorySync.objects.filter(pk=repository.pk, poll_at__gt=at).update(poll_at=at)
 
 
 def token_owner() -> str:

@@ -1,16 +1,17 @@
 """What the steps of one repository's sync share."""
 
+import logging
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
 from django.conf import settings
+from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from stackviz.snapshot import PullSnapshot
-from stackviz.sources.github import refusals
 from stackviz.sources.github.client import Client
 from stackviz.sources.github.limits import Limits
 from stackviz.sources.github.remote import Remote
@@ -20,10 +21,12 @@ from stackviz.stacks.models import Repository
 from stackviz.sync.models import PullSync, RepositorySync
 from stackviz.sync.requests import request_pulls
 
+logger = logging.getLogger(__name__)
+
 RETRY_LATER = timedelta(minutes=10)  # for one PR or log that GitHub fails on
 
 
-def polls(count: int) -> timedelta:
+def polls(count: float) -> timedelta:
     """Slower rhythms are multiples of the poll's."""
     return timedelta(seconds=settings.POLL_SECONDS * count)
 
@@ -35,6 +38,7 @@ class Session:
     state: RepositorySync
     complete: bool = False  # `stackviz sync`, which leaves nothing for later
     began_at: datetime = field(default_factory=timezone.now)
+    unsaved: set[int] = field(default_factory=set)  # PRs that `save` failed on
     limits: Limits = field(default_factory=Limits)
 
     @property
@@ -60,13 +64,22 @@ class Session:
         return timezone.now()
 
     def reload(self) -> None:
+        self.unsaved.clear()
         self.repository.refresh_from_db()
         self.state.refresh_from_db()
         self.limits = msgspec.json.decode(self.state.limits_json, type=Limits)
 
-    def save_limits(self) -> None:
-        if (text := to_json(self.limits)) != self.state.limits_json:
-            self.update(limits_json=text, missing=refusals.describe(self.limits))
+    def save_limits(self) -> bool:
+        """Store what this session has learnt, beside what another task has. Says if it had any."""
+        loaded = msgspec.json.decode(self.state.limits_json, type=Limits)
+        if loaded == self.limits:
+            return False
+        with transaction.atomic():
+            rows = RepositorySync.objects.filter(pk=self.state.pk).select_for_update()
+            stored = msgspec.json.decode(rows.get().limits_json, type=Limits)
+            self.limits = stored.with_changes(loaded, self.limits)
+            self.update(limits_json=to_json(self.limits))
+        return True
 
     def update(self, **fields: Any) -> None:
         """Change only these fields of the state: web requests write others."""
@@ -76,14 +89,30 @@ class Session:
 
     def save(self, snapshots: list[PullSnapshot], quiet: set[int]) -> set[int]:
         """Store snapshots, silently for the `quiet` numbers and until the open PRs are loaded."""
+        self.client.keep_alive()  # a process that has lost its lease must not store what it read
+        self.unsaved -= {snapshot.number for snapshot in snapshots}
         changed: set[int] = set()
         for silently in (False, True):
             group = [
                 s for s in snapshots if silently == (s.number in quiet or not self.state.loaded)
             ]
             if group:
-                changed |= store.save_pulls(self.repository, group, quiet=silently)
+                changed |= self._save_what_can_be(group, silently)
         return changed
+
+    def _save_what_can_be(self, snapshots: list[PullSnapshot], quiet: bool) -> set[int]:
+        """A PR that our own code fails on must not keep the others out."""
+        try:
+            return store.save_pulls(self.repository, snapshots, quiet=quiet)
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception:
+            if half := len(snapshots) // 2:
+                halves = snapshots[:half], snapshots[half:]
+                return {n for each in halves for n in self._save_what_can_be(each, quiet)}
+            logger.exception("%s#%d cannot be stored", self.repository, snapshots[0].number)
+            self.unsaved.add(snapshots[0].number)
+            return set()
 
     def open_snapshots(self, numbers: list[int]) -> list[PullSnapshot]:
         rows = self.repository.pulls.filter(number__in=numbers, state="open")

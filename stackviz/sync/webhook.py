@@ -2,14 +2,12 @@
 
 import binascii
 import hmac
-import math
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from datetime import datetime, timedelta
 
 import msgspec
 from django.conf import settings
 from django.db import OperationalError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
@@ -18,14 +16,14 @@ from django.views.decorators.http import require_POST
 from stackviz.rules.branches import ghstack_role
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
+from stackviz.sync import budget
 from stackviz.sync.gate import Gate
-from stackviz.sync.models import Delivery, PullSync, RepositorySync, ServerToken
-from stackviz.sync.requests import request_pulls
+from stackviz.sync.models import Delivery, RepositorySync
+from stackviz.sync.requests import request_poll, request_pulls, request_summaries
 
 MAX_BYTES = 25 * 1024 * 1024
 _REMEMBERED_FOR = timedelta(days=3)  # as long as GitHub offers to deliver again
-_BEAT_SECONDS = 3
-_SLOW_BEAT_SECONDS = 30
+_GAP, _SLOW_GAP = timedelta(seconds=3), timedelta(seconds=30)
 _SLOW_BELOW_POINTS = 4000
 _POLL_EVENTS = {"repository", "public", "issues"}
 
@@ -117,7 +115,7 @@ def _is_new(delivery: str) -> bool:
 
 
 def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
-    now, at = timezone.now(), _next_beat()
+    at = _next_read(repository)
     check = payload.check_run or payload.check_suite
     branch = (payload.ref or "").removeprefix("refs/heads/") if event == "push" else ""
     repositories.lock(repository)
@@ -127,26 +125,20 @@ def _schedule(repository: Repository, event: str, payload: _Payload) -> None:
         request_pulls(repository, [payload.issue.number], at=at)
     elif sha := check.head_sha if check else payload.sha:
         # A fork's checks name no PR, so they are matched by commit.
-        rows = PullSync.objects.filter(repository=repository, open__in=[True], head_sha=sha)
-        _bring_forward(rows, "summary_at", at, now)
-        if payload.check_run and payload.check_run.conclusion == "failure":
-            rows.update(check_counts="")  # a re-run that fails anew leaves the counts as they were
+        # A re-run that fails anew leaves the counts as they were.
+        failed = payload.check_run is not None and payload.check_run.conclusion == "failure"
+        request_summaries(repository, Q(head_sha=sha), at, relist=failed)
     elif ghstack_role(branch) == "orig":
         head = branch.removesuffix("orig") + "head"
         pulls = repository.pulls.filter(head_ref=head, state="open")
         request_pulls(repository, pulls.values_list("number", flat=True), at=at)
     elif event in _POLL_EVENTS or (branch and branch == repository.default_branch):
-        _bring_forward(RepositorySync.objects.filter(pk=repository.pk), "poll_at", at, now)
+        request_poll(repository, at)
 
 
-def _bring_forward(rows: QuerySet[Any], column: str, at: datetime, now: datetime) -> None:
-    rows.exclude(**{f"{column}__lte": at}).update(**{column: at})
-    rows.update(asked_at=now)
-
-
-def _next_beat() -> datetime:
-    """Events wait for a common beat and share its requests. It slows when points run down."""
+def _next_read(repository: Repository) -> datetime:
+    """The first event is read at once. Those that follow it closely wait, and share requests."""
     now = timezone.now()
-    low = ServerToken.objects.filter(points_left__lt=_SLOW_BELOW_POINTS, points_reset_at__gt=now)
-    beat = _SLOW_BEAT_SECONDS if low.exists() else _BEAT_SECONDS
-    return datetime.fromtimestamp(math.floor(now.timestamp() / beat + 1) * beat, UTC)
+    gap = _SLOW_GAP if budget.points_below(_SLOW_BELOW_POINTS) else _GAP
+    last = RepositorySync.objects.filter(pk=repository.pk).values_list("stepped_at", flat=True)
+    return max(now, min(last.first() or now - gap, now) + gap)

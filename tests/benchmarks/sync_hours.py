@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks.models import PullRequest
-from stackviz.sync import passes
 from tests.benchmarks.generate import JOBS
 from tests.fake_github import check
+from tests.sync.helpers import sweep
 
 TICK, HOUR = 10, 3600
 IN_CI, CHANGED = 300, 150
@@ -20,7 +20,6 @@ DRCI_SECONDS = 900
 
 
 def rows(github, repo):
-    passes.SWEEP_SECONDS = float("inf")  # the clock stands still while a sweep works
     with time_machine.travel(timezone.now() + timedelta(minutes=10), tick=False) as clock:
         hour = BusyHour(repo)
         _run(github, clock, 120)
@@ -40,7 +39,7 @@ def _run(github, clock, seconds, tick=lambda second: None):
     for second in range(0, seconds, TICK):
         tick(second)
         clock.shift(TICK)
-        passes.sweep()
+        sweep(focus=True)
     return github.points
 
 

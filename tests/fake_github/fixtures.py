@@ -1,7 +1,9 @@
+import threading
+
 import pytest
 
 from stackviz.sources.github import client
-from stackviz.sync import passes
+from stackviz.sync.running import worker
 from tests.fake_github import FakeGitHub
 
 
@@ -9,7 +11,7 @@ from tests.fake_github import FakeGitHub
 def github(settings, monkeypatch):
     """A fake GitHub, which this process's settings point at."""
     monkeypatch.setattr(client, "FIRST_RETRY_SECONDS", 0)
-    passes.worker_client.cache_clear()
+    monkeypatch.setattr(worker, "_this_thread", threading.local())
     with FakeGitHub() as fake:
         settings.GITHUB_API_URL, settings.GITHUB_GRAPHQL_URL = fake.url, f"{fake.url}/graphql"
         settings.GITHUB_TOKEN = fake.token

@@ -109,14 +109,14 @@ class Graph:
             raise refusal("NOT_FOUND", f"Could not resolve to a PullRequest numbered {number}.")
         return self.pull(self.repo.pulls[number])
 
-    def pull_requests(self, info, first, orderBy, states=None, after=None):
+    def pull_requests(self, info, first, orderBy, states=None, after=None, **branches):
         """A cursor holds the sort value, as GitHub's do."""
         field = {"CREATED_AT": "createdAt", "UPDATED_AT": "updatedAt"}[orderBy["field"]]
         assert orderBy["direction"] == "DESC"
         keyed = {
             f"{pull[field]} {number:010}": pull
             for number, pull in self.repo.pulls.items()
-            if not states or pull["state"] in states
+            if (not states or pull["state"] in states) and branches.items() <= pull.items()
         }
         keys = sorted((key for key in keyed if not after or key < after), reverse=True)
         page = connection(keys, lambda key: self.pull(keyed[key]))(info, first)

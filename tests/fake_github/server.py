@@ -26,6 +26,7 @@ class FakeGitHub:
         self.token, self.viewer = "test-token", "ann"
         self.repos, self.former_names, self.teams = [], {}, {}
         self.requests, self.faults = [], deque()
+        self._query_faults = {}
         self.points_left, self.reset_at = 5000, int(time.time()) + 3600
         self.max_nodes = 500_000  # a bigger query gets a 502
         self.may_read_checks = True
@@ -68,6 +69,10 @@ class FakeGitHub:
         """`handler(request, *groups)` returns a Reply, or JSON's value. The last route wins."""
         self._routes.insert(0, (method, re.compile(pattern), handler, token))
 
+    def fail_next(self, query_name, *faults):
+        """Like `faults`, for the next requests with this query."""
+        self._query_faults[query_name] = deque(faults)
+
     def memo(self, key, compute):
         if key not in self._memos:
             self._memos[key] = compute()
@@ -84,7 +89,9 @@ class FakeGitHub:
     def answer(self, request):
         """Returns None to drop the connection."""
         self.requests.append(request)
-        fault = self.faults.popleft() if self.faults else None
+        name = re.search(rb'"query (\w+)', request.body)
+        faults = self._query_faults.get(name and name[1].decode()) or self.faults
+        fault = faults.popleft() if faults else None
         if callable(fault):
             fault = fault()
         if fault == "timeout":

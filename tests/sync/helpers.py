@@ -3,12 +3,12 @@ from io import StringIO
 
 import msgspec
 from django.core.management import call_command
-from django.db.models import F
 
 from stackviz.stacks import repositories
 from stackviz.stacks.models import PullRequest
-from stackviz.sync import passes
+from stackviz.sync.changes import focus_poll, quiet_poll
 from stackviz.sync.models import DueStep, PullSync, RepositorySync, ServerToken
+from stackviz.sync.running import clock, due, worker
 
 NAME = "example/widgets"
 
@@ -28,17 +28,26 @@ def pull(number, name=NAME):
     return stored(name).pulls.get(number=number)
 
 
-def sweep_after(seconds):
+def sweep(focus=False):
+    """Do what the worker's tasks would, until nothing is due."""
+    if focus and focus_poll.is_due():
+        focus_poll.run(worker.client())
+    if quiet_poll.is_due():
+        quiet_poll.run(worker.client())
+    for _ in range(1000):
+        tasks = [(worker.sync_repository, pk) for pk in due.repositories()]
+        if not (tasks := tasks or [(worker.download, pk) for pk in due.downloads()]):
+            return
+        for task, pk in tasks:
+            task(pk)
+    raise AssertionError(f"The work never ends: {tasks}")
+
+
+def sweep_after(seconds, focus=False):
     """Let this much time pass for whatever is scheduled, and give the worker its turn."""
     for model in (ServerToken, RepositorySync, PullSync, DueStep):
-        clocks = [
-            field.name
-            for field in model._meta.fields
-            if field.get_internal_type() == "DateTimeField"
-            and field.name not in ("watermark", "began_at", "updated_at")
-        ]
-        model.objects.update(**{name: F(name) - timedelta(seconds=seconds) for name in clocks})
-    passes.sweep()
+        clock.move_back(model.objects.all(), timedelta(seconds=seconds))
+    sweep(focus)
 
 
 def picture(name=NAME):

@@ -8,8 +8,9 @@ from django.core.management import CommandError
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks.models import Repository, TrunkCommit
 from stackviz.stacks.signals import stacks_changed
-from stackviz.sync import passes, requests
+from stackviz.sync import requests
 from stackviz.sync.repository import preflight
+from stackviz.sync.running import foreground
 from tests.fake_github import check, status
 from tests.sync.helpers import NAME, pull, stored, sync
 
@@ -69,7 +70,7 @@ def test_changes_that_leave_updated_at_alone(repo, news):
 def test_a_pass_over_many_pulls_reads_in_full_only_some_and_still_sees_checks(
     github, repo, monkeypatch
 ):
-    monkeypatch.setattr(passes, "READ_AGAIN", 5)
+    monkeypatch.setattr(foreground, "READ_AGAIN", 5)
     repo.clock = datetime(2026, 1, 1, tzinfo=UTC)
     for number in range(1, 171):
         repo.open_stack([number])

@@ -58,7 +58,7 @@ def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
     monkeypatch.setattr(client, "TIMEOUT_SECONDS", 2)
     released = threading.Event()
     repo.load({"number": number} for number in range(1, 5))
-    github.faults.extend([None] * 4 + [lambda: released.wait(30) and "drop"])
+    github.fail_next("Details", lambda: released.wait(30) and "drop")
     sync()
     released.set()
     sizes = [r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body]
@@ -68,7 +68,7 @@ def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
 def test_batches_shrink_until_they_fit_and_grow_back(github, repo):
     repo.load({"number": number} for number in range(1, 61))
     github.max_nodes = 6000  # 11 PRs
-    github.faults.extend([None] * 7 + [lambda: setattr(github, "max_nodes", 500_000)])
+    github.fail_next("Details", None, None, None, lambda: setattr(github, "max_nodes", 500_000))
     sync()
     sizes = [r.body.count(b"...Core") for r in github.requests if r.operation == "Details"]
     assert sizes[:6] == [40, 20, 10, 12, 14, 16]
@@ -82,16 +82,19 @@ def test_partial_answers_erase_nothing(github, repo):
     for field in ("comments", "reviews", "author", "statusCheckRollup", "compare", "checkSuite"):
         github.broken_fields = {field}
         sync()
-        assert picture() == before, field
         assert pull(2).snapshot.comments[0].author == "bob"
+        assert (pull(2).answer.approvers, pull(2).parent) == (["bob"], 1)
+        github.broken_fields = set()
+        sync()
+        assert picture() == before, field
 
 
 def test_a_null_with_an_error_that_has_no_path_is_not_a_missing_pull(github, repo):
     repo.open(1)
     hole = {"data": {"repository": {"a0": None}}, "errors": [{"message": "Lost a part."}]}
-    github.faults.extend([None] * 4 + [Reply(hole)])
+    github.fail_next("Details", Reply(hole))
     sync()
-    assert github.operations[4:6] == ["/graphql", "Details"]
+    assert github.operations[github.operations.index("/graphql") + 1] == "Details"
     assert pull(1).state == "open"
 
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from stackviz.stacks.models import PullRequest, Repository
-from stackviz.sync import passes
 from stackviz.sync.ci.listing import FEW
 from tests.fake_github import check
 from tests.sync.helpers import sweep_after, sync
@@ -67,8 +66,7 @@ def standing(row):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_polling_ends_where_a_first_sync_does(repo, monkeypatch, seed):
-    monkeypatch.setattr(passes, "SWEEP_SECONDS", 600)
+def test_polling_ends_where_a_first_sync_does(repo, seed):
     repo.clock = datetime.now(UTC) - timedelta(hours=3)
     team = Team(repo, seed)
     sync()

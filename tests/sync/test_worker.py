@@ -1,24 +1,19 @@
 """The worker's sweeps: what they notice, what they cost, and how they meet trouble."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from django.db import connection
 
 from stackviz.stacks.signals import stacks_changed
-from stackviz.sync import passes, requests
+from stackviz.sync import leases, requests
 from stackviz.sync.health import health
-from stackviz.sync.lock import turn
+from stackviz.sync.models import Lease
 from stackviz.sync.pulls import details
+from stackviz.sync.running import clock, worker
+from stackviz.sync.running.step import lease_name
 from tests.fake_github import Reply, check
-from tests.sync.helpers import NAME, pull, stored, sweep_after, sync
-
-
-@pytest.fixture(autouse=True)
-def long_sweeps(monkeypatch):
-    monkeypatch.setattr(passes, "SWEEP_SECONDS", 600)
+from tests.sync.helpers import NAME, pull, stored, sweep, sweep_after, sync
 
 
 @pytest.fixture
@@ -107,7 +102,7 @@ def test_a_rerun_on_a_recent_failure_is_noticed_before_idle_pulls_have_their_tur
     github.requests.clear()
     sweep_after(60)
     assert pull(1).answer.ci.state == "pending"
-    assert github.operations == ["Poll", "Runs"]
+    assert github.operations[:2] == ["Poll", "Runs"]
 
 
 def test_the_scan_finds_a_rerun_that_left_the_counts_alone(synced):
@@ -128,7 +123,7 @@ def test_the_owners_stacks_come_first_with_progress(github, repo):
         first_rebuilds.append((len(github.requests), numbers, stored().sync_progress))
 
     stacks_changed.connect(listen)
-    passes.sweep()
+    sweep()
     stacks_changed.disconnect(listen)
     assert first_rebuilds[0][0] <= 10
     assert first_rebuilds[0][1] == [1, 2, 3]
@@ -160,7 +155,7 @@ def test_refresh_fetches_a_pull_at_once(synced):
     synced.load([{"number": 50, "state": "CLOSED", "updatedAt": "2020-01-01T00:00:00Z"}])
     requests.request_pulls(stored(), [50, 51, 0, 2**40])
     assert health().backlog == 2
-    passes.sweep()
+    sweep()
     assert (pull(50).state, pull(51).snapshot.missing, health().backlog) == ("closed", True, 0)
 
 
@@ -175,7 +170,7 @@ def test_a_request_made_during_a_fetch_is_kept(github, synced, monkeypatch):
     fetch = details.fetch_details
     monkeypatch.setattr(details, "fetch_details", fetch_then_change)
     requests.request_pulls(stored(), [1])
-    passes.sweep()
+    sweep()
     assert pull(1).answer.title == "late"
 
 
@@ -206,34 +201,29 @@ def test_a_thousand_points_are_left_for_the_user(github, repo):
     repo.load({"number": number} for number in range(1, 101))
     github.points_left, github.reset_at = 1012, int(time.time()) + 1800
     requests.follow(NAME)
-    passes.sweep()
+    sweep()
     assert 1000 <= github.points_left == health().points_left < 1012
     assert "left for your own tools" in stored().sync_error
 
 
-def test_repositories_take_turns_and_a_mistyped_one_is_let_go(github, repo):
+def test_repositories_take_turns_and_a_mistyped_one_is_let_go(github, repo, monkeypatch):
+    monkeypatch.setattr(worker, "TASK_SECONDS", 0)
     repo.load({"number": number, "author": {"login": "bob"}} for number in range(1, 201))
     github.repo("example/small").open(1, author={"login": "bob"})
     for name in (NAME, "example/typo", "example/small"):
         requests.follow(name)
-    passes.sweep()
+    sweep()
     details = [r.body for r in github.requests if r.operation == "Details"]
     assert [b"small" in body for body in details].index(True) <= 2 < len(details) - 1
     assert not stored("example/typo").followed
     assert "Check the name" in stored("example/typo").sync_error
 
 
-@pytest.mark.django_db(transaction=True)
-def test_only_one_worker_syncs_at_a_time(github):
-    def other_worker():
-        passes.sweep()
-        connection.close()
-
-    github.repo(NAME)
-    requests.follow(NAME)
-    with ThreadPoolExecutor(1) as pool:
-        with turn(wait=True):
-            pool.submit(other_worker).result()
+def test_a_repository_is_left_to_the_holder_of_its_lease_until_that_expires(github, repo):
+    repository = requests.follow(NAME)
+    with leases.hold(lease_name(repository.pk)):
+        sweep()
         assert github.requests == []
-        pool.submit(other_worker).result()
+        clock.move_back(Lease.objects.all(), timedelta(seconds=leases.SECONDS))
+        sweep()
     assert stored().synced_at

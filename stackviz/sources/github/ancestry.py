@@ -24,13 +24,13 @@ ANCESTRY = Batch(
     gives="the order of ghstack's commits",
     needs="Contents",
     largest=80,
-    example=lambda example: _comparison(example.trunk, example.trunk, _FIRST_LOOK),
+    example=lambda example: _comparison(example.trunk, example.head_ref, _FIRST_LOOK),
 )
 DEEP_ANCESTRY = Batch(
     name="DeepAncestry",
     belongs_to=ANCESTRY,
     largest=40,
-    example=lambda example: _comparison(example.trunk, example.trunk, 100),
+    example=lambda example: _comparison(example.trunk, example.head_ref, 100),
 )
 RELEASES = Query(
     name="Releases",

@@ -16,6 +16,8 @@ from stackviz.sources.github.results import Result
 
 K = TypeVar("K", bound=Hashable)
 
+_MOST_HOPELESS = 3
+
 
 def each(remote: Remote, batch: Batch, fields: Mapping[K, str]) -> dict[K, Result]:
     """Ask for a field for each key. Every key gets a result, which says what it lacks."""
@@ -59,6 +61,7 @@ def _ask(
 ) -> dict[K, Result]:
     waiting, results = list(fields), {}
     tries: Counter[K] = Counter()
+    hopeless = 0  # items in a row that time out even alone
 
     def build(size: int) -> tuple[str, Json]:
         return text(batch, [fields[key] for key in waiting[:size]]), {}
@@ -71,12 +74,16 @@ def _ask(
             if remote.size(batch) == 1:
                 key = waiting.pop(0)
                 results[key] = _without_slow_parts(remote, batch, str(key), fields[key])
+                hopeless += results[key].value is None
+                if hopeless >= _MOST_HOPELESS:
+                    return results | {key: Result(None, damaged=True) for key in waiting}
+                waiting.reverse()  # so that the same few cannot always stand before the others
             continue
         except Refused:
             if not (batch.part and remote.has_dropped(batch)):
                 raise
             return results | {key: Result(None, left_out={batch.part}) for key in waiting}
-        asked, waiting = waiting[: reply.size], waiting[reply.size :]
+        asked, waiting, hopeless = waiting[: reply.size], waiting[reply.size :], 0
         for index, key in enumerate(asked):
             results[key] = Result.of(reply.answer, reply.document, *batch.root, f"a{index}")
             tries[key] += not reply.answer.too_big or reply.size == 1

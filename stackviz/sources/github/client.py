@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -26,34 +26,26 @@ from stackviz.sources.github.errors import (
     Overloaded,
     RateLimited,
     Refused,
+    Rejected,
     Unauthorized,
     Unavailable,
     Unreachable,
     Unreadable,
 )
+from stackviz.sources.github.network import TimedStream, network_errors
+from stackviz.sources.github.rate_limits import Allowance, Budget
 from stackviz.sources.github.reads import Query
 
 T = TypeVar("T")
 
 TIMEOUT_SECONDS = 15  # GitHub itself gives up after 10
 FIRST_RETRY_SECONDS = 0.05
-RESERVE = 1000  # of each hourly allowance, left for the user's own tools
+DOWNLOAD_SECONDS = 120
+HANG_SECONDS = 12
 _FIRST_CONTACT_ATTEMPTS = 5
-_DEAREST_QUERY = 5
-_TOKEN_LIFE = timedelta(minutes=50)  # an App's lasts an hour
+_REJECTED_ATTEMPTS, _REJECTED_PAUSES = 3, 10
+_TOKEN_SECONDS = 50 * 60  # an App's lasts an hour
 _certificates = cache(httpx.create_ssl_context)  # slow to load
-
-
-@dataclass(frozen=True)
-class Allowance:
-    left: int
-    limit: int
-    reset_at: datetime
-
-    @property
-    def spent(self) -> bool:
-        reserve = min(RESERVE, self.limit // 5)
-        return self.left < reserve + _DEAREST_QUERY and timezone.now() < self.reset_at
 
 
 class Client:
@@ -65,22 +57,30 @@ class Client:
         attempts: int = 5,
         patience: float = 3,
         on_wait: Callable[[str], None] = lambda message: None,
+        budget: Budget | None = None,
     ) -> None:
         self.attempts = attempts
+        self.budget = budget or Budget()
         self.requests = 0
-        self.allowances: dict[str, Allowance] = {}  # by resource: "graphql", "core"
         self.scopes: str | None = None  # a classic token's, once GitHub has answered
+        self.forget_hooks()
         self._patience = timedelta(seconds=patience)
         self._on_wait = on_wait
         self._strikes = 0
         self._answered = False
         self._token = ""
-        self._token_until = timezone.now()
+        self._token_until = 0.0  # by the monotonic clock
         self._http = httpx.Client(
             headers={"User-Agent": f"stackviz/{__version__}"},
             timeout=TIMEOUT_SECONDS,
             verify=_certificates(),
+            event_hooks={"response": [self._limit_time]},
         )
+
+    def forget_hooks(self) -> None:
+        self.before_request: Callable[[], None] = lambda: None
+        self.keep_alive: Callable[[], None] = lambda: None  # called while requests make progress
+        self.on_hang: Callable[[GitHubError], None] = lambda error: None  # before it gives up
 
     def __enter__(self) -> Self:
         return self
@@ -97,26 +97,39 @@ class Client:
         url = settings.GITHUB_API_URL + path
         return self.persist(lambda: _decode(self._send("core", "GET", url, params=params)))
 
-    def persist(self, request: Callable[[], T]) -> T:
+    def persist(self, request: Callable[[], T], attempts: int | None = None) -> T:
         """Repeat a request through passing faults and short rate limits."""
+        began = time.monotonic()
         for attempt in count(1):
             try:
                 return request()
             except RateLimited as error:
-                wait = error.until - timezone.now()
-                if wait > self._patience or attempt >= self.attempts:
+                self._wait_out(error, attempt)
+            except (Unavailable, Rejected) as error:
+                if attempt >= min(self._attempts_for(error), attempts or self.attempts):
                     raise
-                self._on_wait(str(error))
-                time.sleep(max(0, wait.total_seconds()))
-            except Unavailable as error:
-                # An address that has never answered is more likely wrong than down.
-                wrong = isinstance(error, Unreachable) and not self._answered
-                if attempt >= (
-                    min(self.attempts, _FIRST_CONTACT_ATTEMPTS) if wrong else self.attempts
-                ):
-                    raise
-                time.sleep(FIRST_RETRY_SECONDS * 2 ** (attempt - 1))
+                if time.monotonic() - began > HANG_SECONDS:
+                    self.on_hang(error)
+                slower = _REJECTED_PAUSES if isinstance(error, Rejected) else 1
+                time.sleep(FIRST_RETRY_SECONDS * slower * 2 ** (attempt - 1))
         raise AssertionError
+
+    def _attempts_for(self, error: GitHubError) -> int:
+        if isinstance(error, Rejected):  # GitHub sends a stray 401 now and then
+            return min(self.attempts, _REJECTED_ATTEMPTS)
+        # An address that has never answered is more likely wrong than down.
+        wrong = isinstance(error, Unreachable) and not self._answered
+        return min(self.attempts, _FIRST_CONTACT_ATTEMPTS) if wrong else self.attempts
+
+    def _wait_out(self, error: RateLimited, attempt: int) -> None:
+        wait = error.until - timezone.now()
+        if wait > self._patience or attempt >= self.attempts:
+            if not settings.GITHUB_APP_ID:
+                self._token_until = 0  # the user may sign `gh` in as someone else
+            raise error
+        self._on_wait(str(error))
+        time.sleep(max(0, wait.total_seconds()))
+        self.budget.resume(error)
 
     def graphql_once(self, query: str, variables: Json) -> Answer:
         body = {"query": query, "variables": {k: v for k, v in variables.items() if v is not None}}
@@ -146,7 +159,7 @@ class Client:
         """Stream a file from byte `start`. The address that GitHub redirects to gets no token."""
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
         url = settings.GITHUB_API_URL + path
-        with _network(), ExitStack() as responses:
+        with network_errors(), ExitStack() as responses:
             response = self._send("core", "GET", url, stream=True, headers=headers)
             responses.callback(response.close)
             if request := response.next_request:
@@ -166,28 +179,40 @@ class Client:
     def _send(
         self, resource: str, method: str, url: str, stream: bool = False, **options: Any
     ) -> httpx.Response:
-        if (allowance := self.allowances.get(resource)) and allowance.spent:
-            cause = "The rest of this hour's GitHub rate limit is left for your own tools."
-            raise RateLimited(cause, allowance.reset_at, rest_only=resource == "core")
-        self.requests += 1
-        with _network():
+        self.before_request()
+        self.keep_alive()
+        with network_errors():
+            token = self._current_token()
+            self.budget.before_request(credentials.identity(token), resource)
+            self.requests += 1
             request = self._http.build_request(method, url, **options)
-            request.headers["Authorization"] = f"Bearer {self._current_token()}"
-            # httpx drops the token from a redirect that leaves the host and port.
-            response = self._http.send(request, stream=True, follow_redirects=not stream)
-            self._answered = True
-            self._note_limits((response.history or [response])[0], resource)
+            request.headers["Authorization"] = f"Bearer {token}"
+            began, allowance = time.monotonic(), None
+            try:
+                # httpx drops the token from a redirect that leaves the host and port.
+                response = self._http.send(request, stream=True, follow_redirects=not stream)
+                first = (response.history or [response])[0]
+                self._answered, allowance = True, Allowance.of(first)
+                self.scopes = first.headers.get("x-oauth-scopes", self.scopes)
+            finally:
+                self.budget.after_request(resource, allowance, time.monotonic() - began)
             if stream and not response.is_error:
                 return response
-            response.read()
+            with closing(response):
+                response.read()
         self._raise_for_status(response, resource)
         return response
 
+    def _limit_time(self, response: httpx.Response) -> None:
+        assert isinstance(response.stream, httpx.SyncByteStream)
+        seconds = TIMEOUT_SECONDS if response.request.method == "POST" else DOWNLOAD_SECONDS
+        response.stream = TimedStream(response.stream, seconds, lambda: self.keep_alive())
+
     def _current_token(self) -> str:
-        if timezone.now() >= self._token_until:
+        if time.monotonic() >= self._token_until:
             as_app = settings.GITHUB_APP_ID
             self._token = self._trade_app_token() if as_app else credentials.user_token()
-            self._token_until = timezone.now() + _TOKEN_LIFE
+            self._token_until = time.monotonic() + _TOKEN_SECONDS
         return self._token
 
     def _trade_app_token(self) -> str:
@@ -200,25 +225,12 @@ class Client:
         self._raise_for_status(response, "core")
         return str(dig(_decode(response), "token"))
 
-    def _note_limits(self, response: httpx.Response, resource: str) -> None:
-        self.scopes = response.headers.get("x-oauth-scopes", self.scopes)
-        left, limit, reset = (
-            response.headers.get(f"x-ratelimit-{name}", "")
-            for name in ("remaining", "limit", "reset")
-        )
-        if left.isdecimal() and reset.isdecimal():
-            self.allowances[resource] = Allowance(
-                int(left),
-                int(limit) if limit.isdecimal() else 5000,
-                datetime.fromtimestamp(int(reset), UTC),
-            )
-
     def _raise_for_status(self, response: httpx.Response, resource: str) -> None:
         status = response.status_code
         if response.is_success:
             return
         if status == 401:
-            self._token_until = timezone.now()  # the user may sign `gh` in again
+            self._token_until = 0  # the user may sign `gh` in again
             raise credentials.rejected()
         if status in (502, 504):
             raise Overloaded(
@@ -242,7 +254,7 @@ class Client:
     def _limited(self, response: httpx.Response, resource: str, *, primary: bool) -> RateLimited:
         now = timezone.now()
         retry_after = response.headers.get("retry-after", "")
-        allowance = self.allowances.get(resource)
+        allowance = self.budget.allowances.get(resource)
         if retry_after.isdecimal():
             until = now + timedelta(seconds=int(retry_after))
         elif allowance and (primary or allowance.left == 0):
@@ -251,7 +263,9 @@ class Client:
             until = now + timedelta(minutes=2 ** min(self._strikes, 5))
             self._strikes += 1
         cause = "GitHub's rate limit was reached."
-        return RateLimited(cause, until, rest_only=primary and resource == "core")
+        error = RateLimited(cause, until, rest_only=primary and resource == "core")
+        self.budget.pause(error)
+        return error
 
 
 @contextmanager
@@ -263,21 +277,6 @@ def optional() -> Iterator[None]:
         raise
     except GitHubError:
         pass
-
-
-@contextmanager
-def _network() -> Iterator[None]:
-    """httpx's own messages can quote a header or a signed address, so none is passed on."""
-    try:
-        yield
-    except httpx.ReadTimeout:
-        raise Overloaded("GitHub took too long to answer. Try again in a few minutes.") from None
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        kind = Unreachable if isinstance(error, httpx.ConnectError) else Unavailable
-        raise kind(
-            f"GitHub cannot be reached ({type(error).__name__}). "
-            "Check the network and GITHUB_API_URL."
-        ) from None
 
 
 def _decode(response: httpx.Response) -> Any:

@@ -1,5 +1,6 @@
 """Where the token comes from: a GitHub App, the environment, or the `gh` program."""
 
+import hashlib
 import subprocess
 import time
 from pathlib import Path
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from stackviz.sources.github.errors import Unauthorized
+from stackviz.sources.github.errors import Rejected, Unauthorized
 
 
 def user_token() -> str:
@@ -44,12 +45,22 @@ def app_token() -> str:
         ) from error
 
 
-def rejected() -> Unauthorized:
+def identity(token: str) -> str:
+    """Tells one token's rate limit from another's, and reveals nothing of it."""
+    who = f"app {settings.GITHUB_APP_INSTALLATION_ID}" if settings.GITHUB_APP_ID else token
+    return hashlib.sha256(who.encode()).hexdigest()[:16]
+
+
+def rejected() -> Rejected:
     if settings.GITHUB_APP_ID:
-        return Unauthorized(
+        return Rejected(
             "GitHub rejected the App's credentials. "
             "Check GITHUB_APP_ID, GITHUB_APP_INSTALLATION_ID and GITHUB_APP_KEY_FILE."
         )
-    return Unauthorized(
-        "GitHub rejected the token. Set GH_TOKEN to a valid one, or run `gh auth login`."
-    )
+    if settings.GITHUB_TOKEN:  # which wins over `gh`, so signing that in would change nothing
+        variable = settings.GITHUB_TOKEN_VARIABLE
+        return Rejected(
+            f"GitHub rejected the token in {variable}. "
+            f"Set {variable} to a valid one, and start stackviz again."
+        )
+    return Rejected("GitHub rejected the token from `gh`. Run `gh auth login`.")

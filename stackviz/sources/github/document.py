@@ -23,7 +23,7 @@ class Document:
         self._parts = [read.part]  # for each line
         self._seen: set[str] = set()
         fields = self._add_fragments(fields, read.part)
-        self.names_repository = "$owner" in fields
+        self.names_repository = "$owner" in re.sub(_STRING, "", fields)
         variables = ["$owner: String!, $name: String!"] if self.names_repository else []
         variables += [read.variables] if isinstance(read, Query) and read.variables else []
         declared = f"({', '.join(variables)})" if variables else ""

@@ -14,6 +14,10 @@ class Unauthorized(GitHubError):
     """There is no token, or GitHub rejects it."""
 
 
+class Rejected(Unauthorized):
+    """GitHub answered 401, which it sometimes does to a good token."""
+
+
 class Unreadable(GitHubError):
     """The thing does not exist, or this token may not see it. GitHub blurs the two."""
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, TypeVar
 
 from django.utils import timezone
 
 from stackviz.snapshot import Record
 from stackviz.sources.github.reads import Read
 
+T = TypeVar("T")
 Cause = Literal["scope", "forbidden", "unsupported", "timeout", "failing"]
 
 _FAILURES_TO_DROP = 3
@@ -78,8 +79,20 @@ class Limits(Record, kw_only=True):
                 del self.refusals[name]
         return any_due
 
+    def with_changes(self, before: "Limits", after: "Limits") -> "Limits":
+        return Limits(
+            batch_sizes=_with_changes(self.batch_sizes, before.batch_sizes, after.batch_sizes),
+            refusals=_with_changes(self.refusals, before.refusals, after.refusals),
+            gap_since=self.gap_since if before.gap_since == after.gap_since else after.gap_since,
+        )
+
     def _refusal(self, part: Read, cause: Cause, scope: str = "") -> Refusal:
         now = timezone.now()
         refusal = self.refusals.setdefault(part.name, Refusal(cause=cause, since=now, seen_at=now))
         refusal.cause, refusal.scope, refusal.seen_at = cause, scope, now
         return refusal
+
+
+def _with_changes(stored: dict[str, T], before: dict[str, T], after: dict[str, T]) -> dict[str, T]:
+    kept = {name: value for name, value in stored.items() if name in after or name not in before}
+    return kept | {name: value for name, value in after.items() if before.get(name) != value}

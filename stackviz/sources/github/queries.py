@@ -16,6 +16,11 @@ def first(after: str | None, size: int = 100) -> str:
     return f"first: {size}" + (f", after: {quoted(after)}" if after else "")
 
 
+def repository(full_name: str, fields: str) -> str:
+    owner, _, name = full_name.partition("/")
+    return f"repository(owner: {quoted(owner)}, name: {quoted(name)}) {{ {fields} }}"
+
+
 def pull(number: int, fields: str) -> str:
     return f"pullRequest(number: {number:d}) {{ {fields} }}"
 

@@ -24,11 +24,11 @@ def scope_in(error: Json) -> str:
     return found[1] if (found := _SCOPE.search(str(error.get("message")))) else ""
 
 
-def describe(limits: Limits) -> str:
+def describe(limits: Limits, *, curable_only: bool = False) -> str:
     """One line on what is missing and how to get it. Empty if nothing is."""
     missing = defaultdict(list)
     for name, refusal in sorted(limits.refusals.items()):
-        if part := reads.named(name):
+        if (part := reads.named(name)) and not (curable_only and refusal.cause == "unsupported"):
             missing[advice(part, refusal)].append(part.gives)
     items = [f"{', '.join(dict.fromkeys(gives))} ({cure})" for cure, gives in missing.items()]
     return f"Not read from GitHub: {'; '.join(items)}." if items else ""

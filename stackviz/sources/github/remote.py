@@ -120,23 +120,29 @@ class Remote:
         without: Collection[Read] = (),
     ) -> Reply:
         """Ask for up to `wanted` items. `build` gives the fields and variables for a size."""
+        # With nothing left to halve, there is little point in many more timeouts.
+        attempts = 3 if isinstance(read, Batch) and self.size(read) == 1 else None
+        return self.client.persist(lambda: self.try_sized(read, wanted, build, without), attempts)
 
-        def attempt() -> Reply:
-            size = min(wanted, self.size(read))
-            began = time.monotonic()
-            try:
-                reply = self.send(read, *build(size), without)
-            except Overloaded:
-                self._resize(read, size // 2)
-                raise
-            if reply.answer.too_big or time.monotonic() - began > SLOW_SECONDS:
-                self._resize(read, size // 2)
-            else:
-                self._resize(read, self.size(read) + 1 + self.size(read) // 8)
-            reply.size = size
-            return reply
-
-        return self.client.persist(attempt)
+    def try_sized(
+        self,
+        read: Batch | Query,
+        wanted: int,
+        build: Callable[[int], tuple[str, Json]],
+        without: Collection[Read] = (),
+    ) -> Reply:
+        size, began = min(wanted, self.size(read)), time.monotonic()
+        try:
+            reply = self.send(read, *build(size), without)
+        except Overloaded:
+            self._resize(read, size // 2)
+            raise
+        if reply.answer.too_big or time.monotonic() - began > SLOW_SECONDS:
+            self._resize(read, size // 2)
+        else:
+            self._resize(read, self.size(read) + 1 + self.size(read) // 8)
+        reply.size = size
+        return reply
 
     def send(
         self, read: Read, fields: str, variables: Json, without: Collection[Read] = ()

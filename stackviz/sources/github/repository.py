@@ -1,9 +1,11 @@
 """Repository-wide reads: the poll, the repository's facts, and listings of PRs."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 
 from stackviz.sources.github import batches, reads, summaries
-from stackviz.sources.github.answer import Json, dig
+from stackviz.sources.github.answer import Json, dig, nodes
 from stackviz.sources.github.errors import Unavailable
 from stackviz.sources.github.parts import RepositoryPart
 from stackviz.sources.github.queries import PAGE, REPOSITORY, aliased
@@ -31,6 +33,16 @@ LAST_ISSUE = Fragment(
     needs="Issues",
     on="Repository",
     fields=f"issues(first: 1, {_BY_LAST_CHANGE}) {{ nodes {{ updatedAt }} }}",
+)
+SIGNATURE = Fragment(
+    name="Signature",
+    gives="the shared poll of quiet repositories",
+    needs="Contents, Checks and Commit statuses",
+    on="Repository",
+    fields=f"""databaseId nameWithOwner isPrivate defaultBranchRef {{ name target {{ oid }} }}
+      last: pullRequests(first: 1, {_BY_LAST_CHANGE}) {{ nodes {{ number updatedAt }} }}
+      open: pullRequests(first: 50, states: [OPEN], {_BY_LAST_CHANGE}) {{
+        nodes {{ number updatedAt statusCheckRollup {{ state }} }} }}""",
 )
 # What may fail has a root of its own, so that its error cannot null the listing.
 POLL = Query(
@@ -60,6 +72,14 @@ FACTS = Batch(
 
 
 @dataclass(frozen=True)
+class Signature:
+    """While it stays the same, nothing much has happened in a repository."""
+
+    checksum: str
+    numbers: list[int]  # the open PRs whose checks it covers
+
+
+@dataclass(frozen=True)
 class Poll:
     """None is unknown."""
 
@@ -72,14 +92,17 @@ class Poll:
     pulls: list[ListedPull]
     cursor: str | None
     summaries: list[Summary]
+    signature: Signature | None
 
 
-def fetch_poll(remote: Remote, numbers: list[int]) -> Poll:
+def fetch_poll(remote: Remote, numbers: list[int], *, with_signature: bool = False) -> Poll:
     """One point buys the last 100 changes, the trunk's tip and these PRs' summaries."""
 
     def fields(size: int) -> str:
         asked = aliased([summaries.field(number) for number in numbers[:size]])
-        return POLL.fields + (f" summaries: {REPOSITORY} {{ {asked} }}" if asked else "")
+        extras = {"summaries": asked, "signature": SIGNATURE if with_signature else ""}
+        roots = (f"{name}: {REPOSITORY} {{ {text} }}" for name, text in extras.items() if text)
+        return " ".join([POLL.fields, *roots])
 
     reply, items, cursor = remote.page(POLL, "pullRequests", fields=fields)
     data, repository = reply.answer.data, reply.answer.data["repository"]
@@ -87,18 +110,30 @@ def fetch_poll(remote: Remote, numbers: list[int]) -> Poll:
         Result.of(reply.answer, reply.document, "summaries", f"a{index}")
         for index in range(len(numbers))
     ]
-    remote.note_parts(POLL, reply, [TRUNK, LAST_ISSUE])
+    remote.note_parts(POLL, reply, [TRUNK, LAST_ISSUE] + [SIGNATURE] * with_signature)
     return Poll(
         github_id=repository.get("databaseId"),
         name=repository["nameWithOwner"],
         private=repository["isPrivate"],
         default_branch=dig(data, "trunk", "defaultBranchRef", "name"),
         trunk_tip=dig(data, "trunk", "defaultBranchRef", "target", "oid"),
-        last_issue_change=dig(data, "issue", "issues", "nodes", 0, "updatedAt"),
+        last_issue_change=last_issue_change(data.get("issue")),
         pulls=[ListedPull.of(item) for item in items],
         cursor=cursor,
         summaries=[summaries.read_summary(r) for r in results if r.value and not r.damaged],
+        signature=read_signature(Result.of(reply.answer, reply.document, "signature")),
     )
+
+
+def last_issue_change(repository: Json | None) -> str | None:
+    return dig(repository, "issues", "nodes", 0, "updatedAt")
+
+
+def read_signature(result: Result) -> Signature | None:
+    if result.damaged or (pulls := nodes(dig(result.value, "open"))) is None:
+        return None
+    checksum = hashlib.sha1(json.dumps(result.value, sort_keys=True).encode()).hexdigest()
+    return Signature(checksum, [pull["number"] for pull in pulls])
 
 
 def _facts_field(part: RepositoryPart) -> str:

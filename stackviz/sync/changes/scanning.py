@@ -9,6 +9,7 @@ from django.utils import timezone
 from stackviz.sources.github import people
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
+from stackviz.sync import budget
 from stackviz.sync.models import Priority, ServerToken
 from stackviz.sync.pulls.rows import differs
 from stackviz.sync.requests import request_pulls
@@ -40,7 +41,7 @@ def _read_token_owner(session: Session) -> None:
         login, numbers = people.own_pulls(session.client, session.repository.name)
         read = session.rows.filter(fetched_at__isnull=False).values_list("number", flat=True)
         request_pulls(session.repository, set(numbers) - set(read), Priority.OWN)
-    ServerToken.objects.update_or_create(pk=1, defaults={"login": login})
+    ServerToken.objects.update_or_create(pk=budget.server_token().pk, defaults={"login": login})
 
 
 def read_page(session: Session) -> bool:
@@ -53,7 +54,7 @@ def read_page(session: Session) -> bool:
     fresh = {row.number: row for row in whole}
     due = [e.number for e in entries if e.number not in fresh or differs(fresh[e.number], e)]
     request_pulls(session.repository, due, Priority.SCAN)
-    listed.update(scanned_at=now)
+    listed.update(scanned_at=began_at)
     unwatched = Q(summary_at=None, details_at=None, summarized_at__lt=now - polls(_SCAN_POLLS))
     listed.filter(unwatched).update(summary_at=now)
     if after:
@@ -65,7 +66,7 @@ def read_page(session: Session) -> bool:
 
 def _finish(session: Session, began_at: datetime) -> None:
     repository = session.repository
-    gone = session.rows.filter(Q(open=True) | Q(incomplete=True)).exclude(scanned_at__gte=began_at)
+    gone = session.rows.filter(Q(open=True) | Q(incomplete=True)).exclude(scanned_at=began_at)
     request_pulls(repository, gone.values_list("number", flat=True), Priority.SCAN)
     imported = repository.pulls.filter(state__in=["open", "unknown"])
     session.request_unseen(imported, "number", Priority.NAMED)

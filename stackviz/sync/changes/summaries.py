@@ -13,7 +13,7 @@ from stackviz.sync import due_steps
 from stackviz.sync.ci import listing
 from stackviz.sync.models import PullSync
 from stackviz.sync.pulls.merge_states import add_merge_states
-from stackviz.sync.pulls.rows import differs, is_first_read, note_change, store_rows
+from stackviz.sync.pulls.rows import is_first_read, is_outdated, note_change, store_rows
 from stackviz.sync.requests import request_pulls
 from stackviz.sync.session import Session
 
@@ -49,13 +49,12 @@ def save(
 ) -> None:
     """Store new check results, and queue the PRs that changed in any other way."""
     by_number = {row.number: row for row in rows}
-    outdated, looks = [], []
+    first_read = {row.number for row in rows if is_first_read(row)}
+    outdated, looks, counted = [], [], set()
     for summary in summaries:
         row, counts = by_number[summary.listed.number], summary.counts
-        changed_parts = any(
-            row.watched.get(name, 0) != new for name, new in summary.watched.items()
-        )
-        if differs(row, summary.listed) or changed_parts:
+        counted |= {row.number} if counts else set()
+        if is_outdated(row, summary):
             outdated.append(row.number)
         elif (
             counts
@@ -69,12 +68,22 @@ def save(
     add_merge_states(session, snapshots)
     with transaction.atomic():
         repositories.lock(session.repository)
-        first_read = {row.number for row in rows if is_first_read(row)}
         changed = session.save(snapshots, quiet=first_read)
+        for number in session.unsaved & found.keys():
+            by_number[number].check_counts = ""
+        # A list of checks that did not come is tried again as part of the details.
+        outdated += [row.number for row, counts, _ in looks if row.check_counts != str(counts)]
         for row in rows:
             row.summarized_at = began_at
+            if row.number in counted and row.number not in outdated and not row.incomplete:
+                row.current_at = began_at
             if row.number in changed:
                 note_change(session, row, began_at, news=row.number not in first_read)
         store_rows(session, rows, began_at)
-        request_pulls(session.repository, outdated)
+        request_pulls(session.repository, [n for n in outdated if not _waits(by_number[n])])
         due_steps.pulls_changed(session, changed)
+
+
+def _waits(row: PullSync) -> bool:
+    """GitHub fails on it, and it has its time for the next try."""
+    return row.incomplete and row.details_at is not None

@@ -33,6 +33,10 @@ def catch_up(session: Session, tip: str) -> None:
         session.update(trunk_tip=commits[0].oid if commits else tip)
 
 
+def read_newest(session: Session) -> None:
+    _save(session, list_commits(session.remote)[0], news=False)
+
+
 def _save(session: Session, commits: list[CommitSnapshot], *, news: bool) -> None:
     numbers = trunk.save_commits(session.repository, commits, quiet=not news)
     effects = TrunkEffect.objects.filter(repository=session.repository, number__in=numbers)

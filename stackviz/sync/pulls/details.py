@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from stackviz.sources.github.ancestry import add_ancestry
+from stackviz.sources.github.errors import Unavailable
 from stackviz.sources.github.pulls import DETAILS, Details, fetch_details
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Mention
@@ -14,31 +15,41 @@ from stackviz.sync.ci import listing
 from stackviz.sync.models import Priority, PullSync
 from stackviz.sync.pulls.merge_states import add_merge_states
 from stackviz.sync.pulls.rows import is_first_read, note_change, store_rows
-from stackviz.sync.session import RETRY_LATER, Session, polls
+from stackviz.sync.session import Session, polls
+
+_RETRIES = 6
+_FEW = 4  # if GitHub fails on so many PRs in a row, it is not their fault
 
 
 def fetch_due(session: Session, lowest: Priority) -> bool:
     """Fetch and store one batch of the most urgent PRs, down to this priority."""
     now = timezone.now()
     due = session.rows.filter(details_at__lte=now, priority__lte=lowest)
-    size = 2 * session.remote.size(DETAILS)
+    size = max(2 * session.remote.size(DETAILS), _FEW)
     rows = list(due.order_by("priority", "details_at", "-number")[:size])
     if not rows:
         return False
+    first_read = [row.number for row in rows if is_first_read(row)]
     found = _fetch(session, rows, now)
-    quiet = {row.number for row in rows if _is_old_news(session, row, found.get(row.number))}
+    quiet = {number for number in first_read if _is_old_news(session, found.get(number))}
+    outage = not found and sum(not row.incomplete for row in rows) >= _FEW
     with transaction.atomic():
         repositories.lock(session.repository)
         changed = session.save([details.snapshot for details in found.values()], quiet)
         for row in rows:
+            if row.number in session.unsaved:
+                del found[row.number]
+                row.check_counts = ""
             if details := found.get(row.number):
                 _note_details(session, row, details, now)
             if row.number in changed:
                 note_change(session, row, now, news=row.number not in quiet)
-        store_rows(session, rows, now)
-        _reschedule(session, rows, found, now)
+        asked_again = store_rows(session, rows, now)
+        _reschedule(session, rows, found, asked_again)
         _request_named(session, rows)
         due_steps.pulls_changed(session, {row.number for row in rows if row.context_at == now})
+    if outage:
+        raise Unavailable("GitHub does not give the details of PRs. Try again in a few minutes.")
     return True
 
 
@@ -62,10 +73,10 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
     return found
 
 
-def _is_old_news(session: Session, row: PullSync, details: Details | None) -> bool:
-    """Read whole only now, though it has not changed since the repository was first followed."""
+def _is_old_news(session: Session, details: Details | None) -> bool:
+    """Whether it has not changed since the repository was first followed."""
     updated_at, began_at = details and details.snapshot.updated_at, session.state.began_at
-    return is_first_read(row) and not (updated_at and began_at and updated_at > began_at)
+    return not (updated_at and began_at and updated_at > began_at)
 
 
 def _note_details(session: Session, row: PullSync, details: Details, now: datetime) -> None:
@@ -73,6 +84,8 @@ def _note_details(session: Session, row: PullSync, details: Details, now: dateti
     if not row.fetched_at or (stale_before and row.fetched_at < stale_before):
         row.context_at = now
     row.fetched_at = row.summarized_at = now
+    if details.whole or not row.current_at:
+        row.current_at = now
     row.open = False
     if summary := details.summary:
         listed = summary.listed
@@ -81,18 +94,22 @@ def _note_details(session: Session, row: PullSync, details: Details, now: dateti
 
 
 def _reschedule(
-    session: Session, rows: list[PullSync], found: dict[int, Details], began_at: datetime
+    session: Session, rows: list[PullSync], found: dict[int, Details], asked_again: set[int]
 ) -> None:
-    """An answer with holes is asked for once more, and then at each scan."""
-    fetched = session.rows.filter(pk__in=[row.pk for row in rows])
-    whole = [number for number, details in found.items() if details.whole]
+    """An answer with holes is asked for again after 1, 2, 4 polls and so on, then at each scan."""
+    now = timezone.now()
+    whole = {number for number, details in found.items() if details.whole}
+    holed = [row for row in rows if row.number not in whole]
+    for retries in {row.retries for row in holed}:
+        session.rows.filter(pk__in=[row.pk for row in holed if row.retries == retries]).update(
+            details_at=now + polls(2**retries) if retries < _RETRIES else None,
+            retries=min(retries + 1, _RETRIES),
+            incomplete=True,
+        )
+    session.rows.filter(number__in=whole).update(incomplete=False, retries=0)
+    done = session.rows.filter(number__in=whole - asked_again)
     again = [number for number, details in found.items() if details.just_changed]
-    holed = fetched.exclude(number__in=whole)
-    holed.filter(incomplete=True).update(details_at=None)
-    holed.filter(incomplete=False).update(details_at=began_at + RETRY_LATER, incomplete=True)
-    fetched.filter(number__in=whole).update(incomplete=False)
-    done = fetched.filter(number__in=whole).exclude(asked_at__gt=began_at)
-    done.filter(number__in=again).update(details_at=began_at + max(polls(1), timedelta(seconds=3)))
+    done.filter(number__in=again).update(details_at=now + max(polls(1), timedelta(seconds=3)))
     done.exclude(number__in=again).update(details_at=None)
 
 

@@ -93,6 +93,4 @@ def test_app_credentials(github, settings, tmp_path):
         )
         assert people.team_members(client, "example", "core") == ["bob"]
         github.token = "the next hour's"
-        with pytest.raises(Unauthorized):
-            people.team_members(client, "example", "core")
         assert people.team_members(client, "example", "core") == ["bob"]

@@ -50,9 +50,8 @@ def test_the_page_shows_syncs_points_backlog_and_failures(client):
     repository = repositories.ensure("acme/app", followed=True, synced_at=now - timedelta(hours=3))
     repositories.update(repository, sync_error="<b>GitHub</b> rejected the token.")
     request_pulls(repository, [1, 2, 3])
-    ServerToken.objects.create(
-        login="ann", points_left=4321, points_reset_at=now + timedelta(hours=1)
-    )
+    points = {"left": 4321, "limit": 5000, "reset_at": (now + timedelta(hours=1)).isoformat()}
+    ServerToken.objects.create(login="ann", allowances={"graphql": points})
     Channel.objects.create(
         owner=Person.local(),
         kind="slack",

@@ -12,8 +12,10 @@ from stackviz.sources.github.errors import RateLimited, Unauthorized
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
 from stackviz.stacks.rebuild import rebuild_due
-from stackviz.sync import passes, requests
+from stackviz.sync import health, requests
+from stackviz.sync.budget import SharedBudget
 from stackviz.sync.repository import preflight
+from stackviz.sync.running import foreground
 
 ATTEMPTS = 9  # about 13 s of pauses in all
 PATIENCE_SECONDS = 180
@@ -34,7 +36,9 @@ class Command(ProductCommand):
             raise UserError("No repository is followed yet. Run `stackviz sync OWNER/REPO`.")
         self._quiet_until = 0.0
         failures = []
-        with Client(attempts=ATTEMPTS, patience=PATIENCE_SECONDS, on_wait=self._say) as client:
+        with Client(
+            attempts=ATTEMPTS, patience=PATIENCE_SECONDS, on_wait=self._say, budget=SharedBudget()
+        ) as client:
             for text in dict.fromkeys(texts):
                 try:
                     self._sync(client, repositories.parse_name(text))
@@ -53,12 +57,14 @@ class Command(ProductCommand):
         repository = requests.follow(
             name if known and known.followed else preflight.resolve(client, name)
         )
-        if incomplete := passes.complete_pass(client, repository, partial(self._progress, name)):
+        if incomplete := foreground.complete_pass(
+            client, repository, partial(self._progress, name)
+        ):
             self._say(
                 f"{repository.name}: GitHub's answers about {count(incomplete, 'PR')} had holes. "
                 "The next sync asks again."
             )
-        if missing := repository.sync.missing:
+        if missing := health.missing(repository.sync):
             self._say(f"{repository.name}: {missing}")
         pulls = count(repository.pulls.filter(state="open").count(), "open PR")
         stacks = count(repository.stacks.filter(open=True).count(), "stack")

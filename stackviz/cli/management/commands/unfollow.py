@@ -4,8 +4,8 @@ from django.core.management import CommandParser
 
 from stackviz.cli.base import ProductCommand
 from stackviz.stacks import repositories
-from stackviz.sync import requests
-from stackviz.sync.lock import turn
+from stackviz.sync import leases, requests
+from stackviz.sync.running.step import lease_name
 
 
 class Command(ProductCommand):
@@ -21,7 +21,11 @@ class Command(ProductCommand):
         repository = repositories.require(repo)
         requests.unfollow(repository)
         if delete:
-            with turn(wait=True):  # a worker may be in the middle of a step for it
+            # A worker may be in the middle of a step for it.
+            with (
+                leases.hold(lease_name(repository.pk), wait=True),
+                leases.hold(lease_name(repository.pk, downloads=True), wait=True),
+            ):
                 repository.delete()
         outcome = "is deleted" if delete else "is no longer synced; --delete erases what is stored"
         self.stdout.write(f"{repository.name} {outcome}.")

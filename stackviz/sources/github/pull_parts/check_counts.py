@@ -7,14 +7,25 @@ from stackviz.snapshot import Checks
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.github.answer import Json, dig
 from stackviz.sources.github.parts import PullPart
+from stackviz.sources.github.reads import Fragment
 from stackviz.sources.github.results import Result
 
+REFUSED = "FORBIDDEN"  # as the state, where the token may not read checks
+
+# Without these, every PR's checks are listed.
+_BY_STATE = Fragment(
+    name="CountsByState",
+    gives="the counts of checks",
+    needs="Checks and Commit statuses",
+    on="StatusCheckRollup",
+    fields="""contexts(first: 1) {
+      checkRunCountsByState { state count } statusContextCountsByState { state count } }""",
+)
 CHECK_COUNTS = PullPart(
     name="CheckCounts",
     gives="checks",
     needs="Checks and Commit statuses",
-    fields="""statusCheckRollup { state contexts(first: 1) {
-      checkRunCountsByState { state count } statusContextCountsByState { state count } } }""",
+    fields=f"statusCheckRollup {{ state {_BY_STATE} }}",
 )
 
 
@@ -42,7 +53,7 @@ def read_counts(result: Result) -> CheckCounts | None:
     node = result.value or {}
     sha, is_open = node["headRefOid"], node["state"] == "OPEN"
     if "statusCheckRollup" not in node:
-        refused = CheckCounts(Checks(sha=sha, unavailable=True), 0, "FORBIDDEN")
+        refused = CheckCounts(Checks(sha=sha, unavailable=True), 0, REFUSED)
         return None if result.damaged else refused
     if (rollup := node["statusCheckRollup"]) is None:
         return CheckCounts(summarize_checks(sha, []), 0, open=is_open)
