@@ -1,6 +1,7 @@
 """Finding stacks by a filter in GitHub's syntax: `author:@me -is:draft label:"ci: sev" conv`."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -13,7 +14,7 @@ from stackviz.errors import UserError
 from stackviz.rules.answers import BlockerKind, Verdict
 from stackviz.stacks import upgrading
 from stackviz.stacks.models import Repository, Stack, StackTerm
-from stackviz.stacks.terms import TERM_LENGTH, words
+from stackviz.stacks.terms import TERM_LENGTH, fold, word_term, words
 
 MAX_LENGTH = 300
 
@@ -54,15 +55,22 @@ _GITHUB_SPELLINGS = {
     "sort:updated-asc": "oldest",
 }
 _FINISHED = {"landed", "closed"}
-_TOKEN = re.compile(r'(?P<minus>-?)(?:(?P<key>[A-Za-z-]+):)?(?P<value>(?:"[^"]*"?|[^\s"])*)')
-_VALUE = re.compile(r'"([^"]*)"?|([^,"]+)')
+_QUOTED = r'"((?:\\["\\]|[^"])*)"?'
+_TOKEN = re.compile(rf'(?P<minus>-?)(?:(?P<key>[A-Za-z-]+):)?(?P<value>(?:{_QUOTED}|[^\s"])*)')
+_VALUE = re.compile(rf'{_QUOTED}|([^,"]+)')
+_ESCAPE = re.compile(r'\\(["\\])')
+_PHRASE_LENGTH = TERM_LENGTH - len("word: _")
 
 TeamLogins = Callable[[str], Iterable[str] | None]
 
 
 @dataclass(frozen=True)
 class Clause:
-    """Holds when any of its values does; a `word` or `prefix` clause needs them all."""
+    """Holds when any of its values does. The values of a text clause are words in a row.
+
+    A text clause's key says how its last word ends: a `prefix` may go on, a `phrase` is whole, and
+    a `name` is not followed by more parts either.
+    """
 
     key: str
     values: tuple[str, ...]
@@ -97,6 +105,14 @@ def tokens(text: str) -> list[re.Match[str]]:
     return [match for match in _TOKEN.finditer(text) if match[0]]
 
 
+def qualifier(key: str, value: str) -> str:
+    """The filter for exactly this value, whatever characters it holds."""
+    if re.fullmatch(r'[^\s,"]+', fold(value)):
+        return f"{key}:{value}"
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{key}:"{escaped}"'
+
+
 def parse(text: str, *, me: str = "", team_logins: TeamLogins = lambda name: None) -> Query:
     """Read a filter. `me` stands for `@me`; `team_logins` gives None for an unknown team."""
     if len(text) > MAX_LENGTH:
@@ -125,21 +141,29 @@ def parse(text: str, *, me: str = "", team_logins: TeamLogins = lambda name: Non
 
 
 def _clauses(text: str, me: str, team_logins: TeamLogins) -> Iterator[Clause]:
-    for token in tokens("".join(char if char.isprintable() else " " for char in text.lower())):
+    for token in tokens(fold(text)):
         key, negated = _GITHUB_SPELLINGS.get(token["key"], token["key"]), bool(token["minus"])
         if key not in QUALIFIERS:
             # Symbols alone are no word of any stack, but a lone "-" or quote is only half typed.
             if found := words(token[0]) or list(filter(None, [token[0].strip('-"')])):
-                whole = '"' in token[0] or found[0].isdecimal()
-                yield Clause("word" if whole else "prefix", tuple(found), negated)
+                yield Clause(_text_key(found, quoted='"' in token[0]), tuple(found), negated)
             continue
-        written = (quoted or bare for quoted, bare in _VALUE.findall(token["value"]))
+        written = (
+            bare or _ESCAPE.sub(r"\1", text) for text, bare in _VALUE.findall(token["value"])
+        )
         values = [_checked(key, value, me) for value in written if value]
         if key == "team" and values:
             logins = [login for name in values for login in _members(name, team_logins)]
             yield Clause(key, tuple(logins), negated)
         elif any(values):
             yield Clause(key, tuple(filter(None, values)), negated)
+
+
+def _text_key(found: list[str], *, quoted: bool) -> str:
+    if found[-1].startswith("_"):
+        # Unquoted, test_sort finds test_sort_cuda_float32 too, but never test_sorted.
+        return "name" if quoted else "phrase"
+    return "phrase" if quoted or found[-1].isdecimal() else "prefix"
 
 
 def _checked(key: str, value: str, me: str) -> str:
@@ -195,10 +219,8 @@ def _condition(clause: Clause, terms: QuerySet[StackTerm], repositories: Sequenc
     key, values = "author" if clause.key == "team" else clause.key, clause.values
     if key == "repo":
         return Q(repository__in=[each.pk for each in repositories if each.key in values])
-    if key == "word":
-        return reduce(and_, (has(Q(term=f"word:{word}"[:TERM_LENGTH])) for word in values))
-    if key == "prefix":
-        return reduce(and_, (has(_starts_with(f"word:{word}")) for word in values))
+    if key in ("prefix", "phrase", "name"):
+        return reduce(and_, map(has, _text_conditions(clause)))
     condition = has(Q(term__in=[f"{key}:{value}"[:TERM_LENGTH] for value in values]))
     if key != "is":
         return condition
@@ -208,6 +230,17 @@ def _condition(clause: Clause, terms: QuerySet[StackTerm], repositories: Sequenc
     if verdicts := verdicts.intersection(VERDICTS):
         return condition | Q(verdict__in=sorted(verdicts))
     return condition
+
+
+def _text_conditions(clause: Clause) -> Iterator[Q]:
+    """One for each piece of the phrase that a term can hold, which is nearly always all of it."""
+    *pieces, last = textwrap.wrap(" ".join(clause.values), _PHRASE_LENGTH, break_long_words=False)
+    yield from (_starts_with(word_term(f"{piece} ")) for piece in pieces)
+    start = word_term(last if clause.key == "prefix" else f"{last} ")
+    if clause.key == "name" and len(start) < TERM_LENGTH:
+        yield _starts_with(start) & ~_starts_with(f"{start}_")
+    else:
+        yield _starts_with(start)
 
 
 def _starts_with(prefix: str) -> Q:

@@ -1,10 +1,11 @@
 import random
+import re
 
 import pytest
 
 from stackviz.errors import UserError
-from stackviz.stacks import repositories, search
-from tests.factories import REPO
+from stackviz.stacks import repositories, search, terms
+from tests.factories import REPO, pull
 from tests.web.board.pages import save, team_at_work
 
 
@@ -51,7 +52,13 @@ FILTERS = {
     "convol": {1},
     '"convol"': set(),
     '"cache keys"': {10},
+    '"keys cache"': set(),
+    '"epilogues lower"': set(),
+    "stride": {1},
     "test_stride": {1},
+    "test_str": set(),
+    "test_epilogues": set(),
+    "test/test_conv.py::TestConv::test_stride": {1},
     "TestConv::test_stride": {1},
     "-fuse -sketch": {10, 20},
     "fuse cache": set(),
@@ -61,6 +68,56 @@ FILTERS = {
 
 def test_filters(find):
     assert {text: set(find(text)) for text in FILTERS} == FILTERS
+
+
+def store_and_find(snapshots):
+    repository = repositories.ensure(REPO)
+    save(repository, snapshots)
+    return lambda text: {
+        stack.answer.pulls[0].number for stack in search.stacks([repository], search.parse(text))
+    }
+
+
+def test_a_tests_name_matches_as_a_whole(db):
+    long = "test_" + "very_" * 30
+    titles = ["Fix test_sort", "Fix test_sort_cuda", "Fix test_sorted", "Test sort", "Sort a test"]
+    titles += [f"{long}one", f"{long}two", "x" * 200]
+    find = store_and_find([pull(n, title=title) for n, title in enumerate(titles, 1)])
+
+    assert find("test_sort") == {1, 2}
+    assert find('"test_sort"') == {1}
+    assert find('"test sort"') == {4}
+    assert find("test sort") == {1, 2, 3, 4, 5}
+    assert find(f"{long}two") == {7}
+    assert find(f'"{"x" * 200}"') == {8}
+
+
+def test_phrases_find_what_a_scan_of_the_titles_finds(db):
+    generator = random.Random(2)
+
+    def phrase(length):
+        parts = generator.choices(["test", "sort", "sorted", "é", "x2"], k=length)
+        return "".join(part + generator.choice(" _") for part in parts)[:-1]
+
+    titles = {number: phrase(6) for number in range(1, 41)}
+    find = store_and_find([pull(number, title=title) for number, title in titles.items()])
+    for _ in range(150):
+        wanted = phrase(generator.randint(1, 3))
+        end = "( |$)" if "_" in wanted.split()[-1] else "([ _]|$)"
+        expected = {n for n, title in titles.items() if re.search(f"(^|[ _]){wanted}{end}", title)}
+        assert find(f'"{wanted.upper()}"') == expected, wanted
+        assert find(f'-"{wanted}"') == titles.keys() - expected, wanted
+
+
+def test_any_label_can_be_written_as_a_filter(db):
+    generator = random.Random(3)
+    pieces = [*"\"\\,:- aßİΣ%+&#'", "\u00a0", "👩\u200d💻", "@me", "is:all"]
+    labels = ["".join(generator.choices(pieces, k=generator.randint(1, 6))) for _ in range(80)]
+    find = store_and_find([pull(n, labels=[label]) for n, label in enumerate(labels, 1)])
+    for label in labels:
+        found = find(f"{search.qualifier('label', label)} is:open")
+        assert label in {labels[number - 1] for number in found}
+        assert len({terms.fold(labels[number - 1]) for number in found}) == 1
 
 
 def test_sorting(find):
