@@ -46,6 +46,10 @@ def _forget_outdated(merged: PullSnapshot, newer: PullSnapshot, older: PullSnaps
         # A review ends its author's request.
         done = {review.author for review in newer.reviews if review not in (older.reviews or [])}
         merged.review_requests = [name for name in older.review_requests if name not in done]
+    if merged.merge_state and not newer.merge_state:
+        merged.merge_state = replace(
+            merged.merge_state, status=None, queue_entry=None, auto_merge=None
+        )
     if newer.checks:
         merged.head_sha = newer.head_sha
     elif newer.head_sha and merged.checks and merged.checks.sha is None:

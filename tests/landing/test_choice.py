@@ -66,7 +66,8 @@ def test_a_repository_that_lands_without_review_needs_none(repo, reviewed, rules
     repo.rulesets = rules
     merge_by_button(repo, range(10, 14), reviewed=reviewed)
     plain(repo, reviews=[])
-    assert synced().landable == landable
+    stack = synced()
+    assert (stack.landable, stack.pulls[0].approved) == (landable, False)
 
 
 def test_where_a_bot_follows_up_on_ghstack_pulls_the_bottom_one_takes_the_button(repo):
@@ -107,3 +108,10 @@ def test_an_import_learns_from_its_own_lands(db, tmp_path):
 )
 def test_an_import_heeds_githubs_word(db, tmp_path, fields, verdict):
     assert imported(tmp_path, {"number": 1, "reviews": [approval()], **fields}).verdict == verdict
+
+
+def test_a_later_import_without_the_merge_state_does_not_keep_the_old_one(db, tmp_path):
+    pull = {"number": 1, "reviews": [approval()], "updatedAt": "2026-01-01T00:00:00Z"}
+    assert imported(tmp_path, pull | {"mergeStateStatus": "BEHIND"}).landable == []
+    stack = imported(tmp_path, pull | {"updatedAt": "2026-01-02T00:00:00Z"})
+    assert (stack.landable, stack.caveats) == ([1], ["Not checked: the branch's protection rules."])

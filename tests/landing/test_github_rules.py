@@ -136,3 +136,15 @@ def test_a_plain_pull_for_a_release_branch_takes_the_button(repo):
     repo.rulesets = [Protection(checks=("only on main",))]
     plain(repo, baseRefName="release/2.9")
     assert synced().command.startswith("gh pr merge ")
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["rules", "refUpdateRule", "mergeStateStatus", "isRequired", "stack", "mergeQueueEntry"],
+)
+def test_any_one_source_may_fail(repo, github, field):
+    github.broken_fields = {field}
+    repo.rulesets = [Protection(checks=("unit", "e2e"))]
+    plain(repo, 1)
+    plain(repo, 2, [check("CI / unit"), check("CI / e2e"), status("codecov/patch", "FAILURE")])
+    assert (synced(1).landable, stack_of(2).landable) == ([], [2])

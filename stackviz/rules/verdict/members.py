@@ -26,7 +26,7 @@ def member(node: Node, tree: Tree, histories: Histories) -> Member:
         under=node.position.under,
         lane=node.position.lane,
         draft=facts.draft,
-        approved=node.approval.granted,
+        approved=_is_approved(node),
         asked=list(dict.fromkeys(asked)),
         reviewers=node.reviewers if node.state == "open" else [],
         additions=facts.pull.additions,
@@ -83,7 +83,12 @@ def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
         return "passing", "draft"
     if review := node.blocker("changes_requested") or node.blocker("review"):
         return "passing", review.note
-    return "passing", "approved"
+    return "passing", "approved" if _is_approved(node) else "needs no review"
+
+
+def _is_approved(node: Node) -> bool:
+    approval = node.approval
+    return approval.granted and bool(approval.approvers or node.policy.requires_review)
 
 
 def _reverted_parent(node: Node, tree: Tree) -> int | None:
