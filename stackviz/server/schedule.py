@@ -2,10 +2,11 @@
 
 import logging
 import threading
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+import time
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from celery import Task, beat
+from celery import Task, beat, schedules
 from django.db import InterfaceError, OperationalError, connection
 
 from stackviz.server import database
@@ -13,44 +14,55 @@ from stackviz.server import database
 logger = logging.getLogger(__name__)
 
 
-class Sweep(NamedTuple):
-    every_seconds: int
-    at_once: int = 1  # in one worker
-
-
+# How many seconds lie between the starts of each.
 SWEEPS = {
-    "stackviz.web.status.tasks.beat": Sweep(5),
-    "stackviz.sync.tasks.sweep": Sweep(2),
-    "stackviz.notify.tasks.sweep": Sweep(2, at_once=3),
-    "stackviz.notify.tasks.scheduled_work": Sweep(10),
-    "stackviz.stacks.tasks.rebuild_due": Sweep(2),
-    "stackviz.server.tasks.finish_upgrade": Sweep(30),
-    "stackviz.accounts.tasks.sweep": Sweep(2),
-    "stackviz.accounts.tasks.refresh_teams": Sweep(30),
-    "stackviz.server.tasks.keep_demo_fresh": Sweep(300),
-    "stackviz.stacks.tasks.prune": Sweep(3600),
+    "stackviz.web.status.tasks.beat": 5,
+    "stackviz.sync.tasks.sweep": 1,
+    "stackviz.notify.tasks.sweep": 2,
+    "stackviz.notify.tasks.scheduled_work": 10,
+    "stackviz.stacks.tasks.rebuild_due": 2,
+    "stackviz.server.tasks.finish_upgrade": 30,
+    "stackviz.accounts.tasks.sweep": 2,
+    "stackviz.accounts.tasks.refresh_teams": 30,
+    "stackviz.server.tasks.keep_demo_fresh": 300,
+    "stackviz.stacks.tasks.prune": 3600,
 }
-# Every sweep can be at its limit, and threads are still free to drop surplus ticks.
-THREADS = sum(sweep.at_once for sweep in SWEEPS.values()) + 2
+# How many of a task one worker runs at once, so that no kind of work can take all of its threads.
+AT_ONCE = dict.fromkeys(SWEEPS, 1) | {
+    "stackviz.sync.tasks.sync_repository": 8,
+    "stackviz.sync.tasks.download": 3,
+    "stackviz.sync.tasks.poll_focus": 1,
+    "stackviz.sync.tasks.poll_quiet": 1,
+    "stackviz.notify.tasks.send": 8,
+    "stackviz.accounts.tasks.check_access": 6,
+}
+# Threads start only when needed. Two stay free to drop what is over a limit.
+THREADS = sum(AT_ONCE.values()) + 2
 MAX_QUEUED = 50
 
-_slots = {name: threading.Semaphore(sweep.at_once) for name, sweep in SWEEPS.items()}
+_slots = {name: threading.Semaphore(limit) for name, limit in AT_ONCE.items()}
+_START = datetime.now(UTC) - timedelta(seconds=time.monotonic())
+
+
+def _steady_now() -> datetime:
+    """Beat would otherwise sit out the time by which the clock is set back."""
+    return _START + timedelta(seconds=time.monotonic())
 
 
 def beat_schedule() -> dict[str, dict[str, Any]]:
     return {
         name: {
             "task": name,
-            "schedule": sweep.every_seconds,
+            "schedule": schedules.schedule(seconds, nowfun=_steady_now),
             "last_run_at": datetime.fromtimestamp(0, UTC),  # so it is due at start-up
-            "options": {"expires": max(30, sweep.every_seconds)},
+            "options": {"expires": max(30, seconds)},
         }
-        for name, sweep in SWEEPS.items()
+        for name, seconds in SWEEPS.items()
     }
 
 
 class SweepTask(Task):
-    """Drops a tick whose sweep is still running, so that a long one never fills the pool."""
+    """Drops a task that is over its limit. Its work stays due, and a later sweep queues it."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         slot = _slots.get(self.name, threading.Semaphore())

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import kombu
 import pytest
@@ -28,7 +29,7 @@ def define(app, name, function):
 
 def test_every_sweep_is_a_task():
     real_app.loader.import_default_modules()
-    assert all(isinstance(real_app.tasks[name], schedule.SweepTask) for name in schedule.SWEEPS)
+    assert all(isinstance(real_app.tasks[name], schedule.SweepTask) for name in schedule.AT_ONCE)
 
 
 def test_ticks_are_dropped_behind_a_long_sync_while_other_sweeps_run(app):
@@ -87,3 +88,9 @@ def test_the_embedded_queue_hands_over_whole_messages_in_order(tmp_path):
         queue = connection.SimpleQueue("test", no_ack=True)
         pool.submit(send)
         assert [queue.get(timeout=30).payload[0] for _ in range(300)] == list(range(300))
+
+
+def test_beat_goes_on_when_the_clock_is_set_back(app, time_machine):
+    entry = next(schedule.Scheduler(app).schedule[SYNC])
+    time_machine.move_to(datetime.now(UTC) - timedelta(hours=1))
+    assert entry.is_due().next <= schedule.SWEEPS[SYNC]

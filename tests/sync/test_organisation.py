@@ -37,7 +37,7 @@ def test_quiet_repositories_share_one_point_and_stay_current(github, quiet):
     assert pull(1, quiet.name).stack.synced_at > before[1]
 
 
-def test_any_change_wakes_only_its_repository(github, quiet):
+def test_any_change_wakes_its_repository(github, quiet):
     name = quiet.name
     changes = [
         (lambda: quiet.set_checks(1, [check("pull / t")]), lambda: pull(1, name).answer.ci.passed),
@@ -52,9 +52,12 @@ def test_any_change_wakes_only_its_repository(github, quiet):
         change()
         sweep_after(60)
         assert is_shown()
-    github.requests.clear()
+
+
+def test_a_change_costs_the_other_repositories_nothing(github, quiet):
     quiet.open(2)
     sweep_after(60)
+    assert pull(2, quiet.name).state == "open"
     assert all(b"repo2" in request.body for request in github.requests)
 
 
