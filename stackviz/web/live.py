@@ -19,7 +19,8 @@ from django_htmx.http import push_url, reswap
 
 from stackviz.accounts.access import Request
 from stackviz.notify.inbox import unread_count
-from stackviz.stacks.models import Repository
+from stackviz.stacks.models import Repository, Stack
+from stackviz.sync import focus
 from stackviz.web.board.scope import repositories_of
 from stackviz.web.status import heartbeat
 
@@ -50,14 +51,24 @@ class SiteStatus:
     def synced_at(self) -> datetime | None:
         """The age of the oldest data that is meant to be live, or else of the oldest data."""
         shown = [each for each in self.repositories if each.followed] or self.repositories
-        return min((each.synced_at for each in shown if each.synced_at), default=None)
+        return min(filter(None, (each.data_as_of for each in shown)), default=None)
 
 
 def is_stale(repository: Repository) -> bool:
-    if not repository.followed or not repository.synced_at:
+    if not repository.followed or not repository.data_as_of:
         return False
-    patience = timedelta(seconds=max(5 * settings.POLL_SECONDS, 300))
-    return timezone.now() - repository.synced_at > patience
+    patience = timedelta(seconds=settings.POLL_SECONDS + 60)
+    return timezone.now() - repository.data_as_of > patience
+
+
+def keep_fresh(request: Request, stack: Stack) -> None:
+    """This stack is open: sync it often, and show its own age in the header.
+
+    Every page is drawn anew each minute, which is often enough to keep the stack in focus.
+    """
+    if stack.open and stack.repository.followed:
+        focus.mark([stack.pk])
+        request.synced_at = stack.data_as_of  # type: ignore[attr-defined]
 
 
 def is_poll(request: Request) -> bool:
@@ -77,7 +88,7 @@ def page_version(request: Request) -> str:
         person and (person.pk, person.version),
         [each.name for each in request.viewer.repositories()],
         [
-            (each.version, each.synced_at, each.sync_error, each.sync_progress)
+            (each.version, each.synced_at, each.sync_error, each.sync_warning, each.sync_progress)
             for each in status.repositories
         ],
         status.unread,

@@ -15,6 +15,7 @@ from stackviz.accounts.access import Request, reader
 from stackviz.errors import UserError
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
+from stackviz.sync import focus
 from stackviz.web.board import jump, listing, rows, suggest
 from stackviz.web.board.pages import fetch_and_show, pull_url
 from stackviz.web.board.scope import (
@@ -29,6 +30,7 @@ from stackviz.web.board.stack import lookup, notes_in, stack_context
 from stackviz.web.board.welcome import welcome_page
 from stackviz.web.live import versioned
 
+_MOST_IN_FOCUS = 15
 SORT_LABELS = {
     "updated": "Recently active",
     "oldest": "Least recently active",
@@ -127,6 +129,8 @@ def _results(
         return found, rows.draw(repositories, ids, me=scope.me, show_wait=show_wait)
 
     groups, lines = cache.get_or_set(_key(repositories, (selection, scope.me)), listed) or ([], {})
+    if selection.authors and any(each.followed for each in repositories):
+        focus.mark(list(lines)[:_MOST_IN_FOCUS])  # the viewer's own stacks, or their team's
     place = {"group": selection.group, "page": whole_number(request, "page")}
     closed_url = address(request, scope=scope.key, **place)
     context = _opened(request, scope, closed_url, lines)

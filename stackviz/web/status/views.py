@@ -35,11 +35,15 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @access.admin
 @require_safe
 def status(request: access.Request) -> HttpResponse:
+    sync = health()
     waiting, failed, channels = delivery.health()
     context = {
-        "rows": [(row, is_stale(row)) for row in request.viewer.repositories()],
+        "rows": [
+            (row, is_stale(row), sync.missing.get(row.name))
+            for row in request.viewer.repositories()
+        ],
         "landing": landing.card(request.viewer.repositories()),
-        "sync": health(),
+        "sync": sync,
         "verdicts_due": Stack.objects.filter(look_again_at__lte=timezone.now()).count(),
         "messages_waiting": waiting,
         "messages_failed": failed,
