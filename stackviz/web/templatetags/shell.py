@@ -13,7 +13,13 @@ from stackviz.web.live import SiteStatus, is_poll, is_preload, is_stale
 
 register = template.Library()
 
-_SECTIONS = {"board": "Stacks", "failures": "Failures", "activity": "Activity", "waits": "Waits"}
+_SECTIONS = {
+    "board": "Stacks",
+    "map": "Map",
+    "failures": "Failures",
+    "activity": "Activity",
+    "waits": "Waits",
+}
 _STACK_ROUTES = {"stack", "pull", "graph", "timeline"}
 
 
