@@ -1,6 +1,6 @@
 """`python -m tests.benchmarks.sync [SIZE]` prints the sync's budgets beside their measurements.
 
-GitHub is the fake, which charges points by GitHub's formula and answers at once.
+GitHub is the fake, which charges points by GitHub's formula. Where they went goes to stderr.
 """
 
 import os
@@ -13,33 +13,51 @@ from pathlib import Path
 import django
 
 import tests.settings  # noqa: F401  (cuts this process and its children off from real data)
-from tests.benchmarks import generate
-from tests.fake_github import FakeGitHub, check
-from tests.fake_github.webhooks import SECRET, delivery
-from tests.processes import Installation, wait_for
+from tests.benchmarks import generate, sync_live
+from tests.fake_github import FakeGitHub
+from tests.processes import Installation
 
 
 def main(size):
+    """`size` is one of generate.SIZES, or "live" for the rows that take real time."""
     print("| Sync | Measured | Budget |\n|---|--:|--:|", flush=True)
+    if size == "live":
+        for row in sync_live.rows():
+            _row(*row)
+        return
     with (
         tempfile.TemporaryDirectory() as folder,
         Installation(folder) as app,
         FakeGitHub() as github,
     ):
         repo = github.repo(generate.NAME)
-        _fill(github, repo, size)
+        _fill(github, repo, generate.SIZES[size])
         app.use_github(github.url)
         app.env["STACKVIZ_HISTORY_DAYS"] = "0"  # the backfill is outside the budget
         _share_database(app)
+        _one_stack(github, repo)
         _first_sync(app, github, repo)
-        before = github.points
+        github.requests.clear()
         app.run("sync")
-        _row("A second `stackviz sync`: points", github.points - before, None)
+        _row("A second `stackviz sync`: points", github.points, None)
         from tests.benchmarks import sync_hours
 
         for row in sync_hours.rows(github, repo):
             _row(*row)
-    _webhook()
+
+
+def _one_stack(github, repo):
+    from stackviz.stacks.models import Repository
+    from stackviz.sync.running import one_stack
+
+    counts = []
+    for number in [n for n, pull in repo.pulls.items() if pull["state"] == "OPEN"][::60]:
+        one_stack.fetch(repo.name, [number])
+        counts.append(len(github.requests))
+        github.requests.clear()
+        Repository.objects.all().delete()
+    _row(f"One stack into an empty home: requests, worst of {len(counts)}", max(counts), 15)
+    github.points_left = 5000
 
 
 def _row(name, value, budget, unit=""):
@@ -90,7 +108,9 @@ def _first_sync(app, github, repo):
         time.sleep(0.1)
     assert process.popen.returncode == 0, process.output
     github.faults.clear()
-    _row("First sync: requests", len(github.requests), 750)
+    print(github.spending, file=sys.stderr)
+    _row("First sync: GraphQL requests", len(github.requests) - github.rest_requests, None)
+    _row("First sync: REST requests", github.rest_requests, None)
     _row("First sync: points", github.points, 750)
     _row(f"First sync: requests until the owner's {len(own)} PRs show", missing_before.index(0), 10)
     if peak:
@@ -105,32 +125,5 @@ def _peak_megabytes(pid):
     return int(found[1]) / 1024 if found else 0
 
 
-def _webhook():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Installation(folder) as app,
-        FakeGitHub() as github,
-    ):
-        repo = github.repo("example/widgets")
-        repo.open_stack([1, 2, 3])
-        app.use_github(github.url)
-        app.run("sync", repo.name)
-        web = app.client(app.serve(GITHUB_WEBHOOK_SECRET=SECRET))
-
-        def shown():
-            return web.get(f"/api/v1/repos/{repo.name}/pulls/2").json()["ci"]["state"]
-
-        waits = []
-        for conclusion, state in [("FAILURE", "failing"), ("SUCCESS", "passing")] * 3:
-            began = time.monotonic()
-            repo.set_checks(2, [check("pull / test", conclusion)])
-            run = {"head_sha": repo.pulls[2]["headRefOid"]}
-            body, headers = delivery(repo, "check_run", check_run=run)
-            web.post("/webhooks/github", content=body, headers=headers).raise_for_status()
-            wait_for(lambda state=state: shown() == state)
-            waits.append(time.monotonic() - began)
-        _row("Webhook to the API, worst of 6", max(waits), 10, " s")
-
-
 if __name__ == "__main__":
-    main(generate.SIZES[sys.argv[1] if sys.argv[1:] else "large"])
+    main(sys.argv[1] if sys.argv[1:] else "large")

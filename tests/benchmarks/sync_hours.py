@@ -1,6 +1,7 @@
 """A busy hour and a quiet one, for the real worker code on a simulated clock."""
 
 import random
+import sys
 import time
 from collections import defaultdict
 from datetime import timedelta
@@ -9,10 +10,11 @@ import time_machine
 from django.utils import timezone
 
 from stackviz.sources.demo.text import Fail, drci_comment
-from stackviz.stacks.models import PullRequest
+from stackviz.stacks.models import PullRequest, Repository
 from tests.benchmarks.generate import JOBS
+from tests.benchmarks.sync_live import add_quiet_repositories
 from tests.fake_github import check
-from tests.sync.helpers import sweep
+from tests.sync.helpers import sweep, sync
 
 TICK, HOUR = 10, 3600
 IN_CI, CHANGED = 300, 150
@@ -21,16 +23,29 @@ DRCI_SECONDS = 900
 
 def rows(github, repo):
     with time_machine.travel(timezone.now() + timedelta(minutes=10), tick=False) as clock:
-        hour = BusyHour(repo)
+        hour = BusyHour(repo, github.viewer)
         _run(github, clock, 120)
-        yield "Busy hour: points", _run(github, clock, HOUR, hour.tick), 1200
+        yield "Busy hour: points", _run(github, clock, HOUR, hour.tick), 1500
+        yield "Busy hour: REST requests", github.rest_requests, 1500
+        yield (
+            "Busy hour: a change to an own stack to the database, worst",
+            max(hour.lags["focus"]),
+            15,
+            " s",
+        )
         yield "Busy hour: a change to the database, worst", max(hour.lags["change"]), 90, " s"
         yield "Busy hour: a failed check to the database, worst", max(hour.lags["check"]), 180, " s"
         _run(github, clock, 300)
         clock.shift(timedelta(hours=7))  # until nothing is hot
         _run(github, clock, 300)
-        yield "Quiet poll: points", _run(github, clock, 600) / 10, 1
-        yield "Quiet hour, with its scan: points", _run(github, clock, HOUR), None
+        yield (
+            "Quiet hour, with its scan and the own stacks: points",
+            _run(github, clock, HOUR),
+            None,
+        )
+        Repository.objects.update(followed=False)
+        sync(*add_quiet_repositories(github, 50))
+        yield "50 quiet repositories: points an hour", _run(github, clock, 3 * HOUR) / 3, 300
 
 
 def _run(github, clock, seconds, tick=lambda second: None):
@@ -40,19 +55,22 @@ def _run(github, clock, seconds, tick=lambda second: None):
         tick(second)
         clock.shift(TICK)
         sweep(focus=True)
+    print(github.spending, file=sys.stderr)
     return github.points
 
 
 class BusyHour:
     """300 PRs run CI and a quarter fail a job. Dr. CI edits 1,200 times. 150 PRs change."""
 
-    def __init__(self, repo):
+    def __init__(self, repo, viewer):
         self.repo, rng = repo, random.Random(1)
         numbers = [number for number, pull in repo.pulls.items() if pull["state"] == "OPEN"]
         self.numbers = rng.sample(numbers, min(IN_CI, len(numbers)))
         times = range(0, HOUR - 200, TICK)
         self.fails_at = {n: rng.choice(times) for n in self.numbers[::4]}
         self.changes_at = {n: rng.choice(times) for n in self.numbers[:CHANGED]}
+        own = [n for n in numbers if repo.pulls[n]["author"]["login"] == viewer]
+        self.reruns_at = {n: rng.choice(times) for n in own[:12] if n not in self.numbers}
         self.reports_at = {n: rng.randrange(0, DRCI_SECONDS, TICK) for n in self.numbers}
         self.passed = [check(job) for job in JOBS]
         self.running = [check(job, None) for job in JOBS]
@@ -77,6 +95,9 @@ class BusyHour:
                 self.unseen["change", number] = second
             if second % DRCI_SECONDS == self.reports_at[number]:
                 self._report(number, failed, len(JOBS) - done)
+        for number in [n for n, at in self.reruns_at.items() if at == second]:
+            self.repo.set_checks(number, [*self.passed[:-1], self.failure])
+            self.unseen["focus", number] = second
 
     def _touch(self, number, **fields):
         self.repo.pulls[number].update(updatedAt=f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}", **fields)
@@ -92,7 +113,7 @@ class BusyHour:
         for (kind, number), since in list(self.unseen.items()):
             answer = PullRequest.objects.get(number=number).answer
             failed = any(failure.job == JOBS[-1] for failure in answer.ci.failures)
-            if failed if kind == "check" else answer.title == "Retitled":
+            if answer.title == "Retitled" if kind == "change" else failed:
                 self.lags[kind].append(second - since)
                 del self.unseen[kind, number]
             assert second - since < 600, f"The {kind} on #{number} was never noticed"

@@ -5,7 +5,7 @@ import random
 import re
 import threading
 import time
-from collections import deque
+from collections import Counter, deque
 from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,6 +32,7 @@ class FakeGitHub:
         self.may_read_checks = True
         self.broken_fields = set()  # these always fail
         self.refused = {}  # the name of a query, fragment or field: one of refusals.WAYS
+        self.delay = None  # a function that gives the seconds that a request takes
         self.timeout_seconds = 0.5
         self.lock = threading.RLock()  # hold it to make several changes at once
         self._routes, self._memos, self._random = [], {}, random.Random(1)
@@ -83,6 +84,18 @@ class FakeGitHub:
         return sum(request.points for request in self.requests)
 
     @property
+    def rest_requests(self):
+        return sum(r.method == "GET" and not r.path.startswith("/storage/") for r in self.requests)
+
+    @property
+    def spending(self):
+        """Points by the name of the query."""
+        spent = Counter()
+        for request in self.requests:
+            spent[request.operation] += request.points
+        return dict((+spent).most_common())
+
+    @property
     def operations(self):
         return [request.operation or request.path for request in self.requests]
 
@@ -100,7 +113,10 @@ class FakeGitHub:
             return None
         with self.lock:
             self._fault = fault
-            return self._faulty(request, fault) or self._dispatch(request)
+            reply = self._faulty(request, fault) or self._dispatch(request)
+        if self.delay:
+            time.sleep(self.delay(request))
+        return reply
 
     def _faulty(self, request, fault):
         if isinstance(fault, Reply):

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from stackviz.sources.github import summaries
 from stackviz.sources.github.answer import Json
-from stackviz.sources.github.errors import GitHubError, Overloaded, RateLimited, Unauthorized
+from stackviz.sources.github.errors import GitHubError
 from stackviz.sources.github.queries import aliased, repository
 from stackviz.sources.github.reads import Batch
 from stackviz.sources.github.remote import Remote
@@ -16,7 +16,7 @@ K = TypeVar("K", bound=Hashable)
 
 FOCUS = Batch(
     name="Focus",
-    largest=summaries.SUMMARY.largest,
+    largest=74,  # with two connections each, so many cost one point
     top_level=True,
     example=lambda example: summary_field(example.repository, example.number),
 )

@@ -21,7 +21,7 @@ from stackviz.sync.session import polls
 _LEASE = "focus"
 _POLLS = 1 / 6
 _SLOWER_BELOW_POINTS, _SLOWER_BY = 2000, 3
-_MOST_MARKED = 3 * across.FOCUS.largest
+_MOST_PULLS = 2 * across.FOCUS.largest
 
 
 def is_due() -> bool:
@@ -87,11 +87,9 @@ def _need(row: PullSync, result: Result | None) -> str:
 
 def _rows() -> list[PullSync]:
     """Marked stacks first. Where there are too many PRs, they take turns."""
-    marked = _members(focus.marked_stacks())[:_MOST_MARKED]
-    size = across.FOCUS.largest
-    room = size if not marked else -len(marked) % size or size
+    marked = _members(focus.marked_stacks())
     others = [row for row in _members(focus.standing_stacks()) if row not in marked]
-    return marked + others[:room]
+    return (marked + others)[:_MOST_PULLS]
 
 
 def _members(stacks: QuerySet[Stack]) -> list[PullSync]:
