@@ -44,7 +44,7 @@ def shell(context: template.Context) -> dict[str, Any]:
         "place": only.name if only else "All repositories",
         "sections": _sections(request, only),
         "unread": status.unread,
-        "synced_at": status.synced_at,
+        "synced_at": getattr(request, "synced_at", None) or status.synced_at,
         "synced_how": _synced_how(shown),
         "alerts": list(_alerts(status)),
         "url": request.get_full_path() if request.method != "POST" else "",
@@ -68,6 +68,8 @@ def _sections(request: Request, repository: Repository | None) -> list[tuple[str
 def _synced_how(repositories: list[Repository]) -> str:
     if any(repository.followed for repository in repositories):
         return "Synced"
+    if any(repository.github_id for repository in repositories):
+        return "Not followed. Last synced"
     return "Invented" if any(repository.demo for repository in repositories) else "Imported"
 
 
@@ -87,6 +89,8 @@ def _sync_alerts(repository: Repository, *, explained: bool) -> Iterator[Alert]:
         yield Alert("error", "alert", f"Syncing {name} is failing.", repository.sync_error)
     elif repository.sync_progress or (repository.followed and not repository.synced_at):
         yield Alert("info", "sync", f"Syncing {name}.", repository.sync_progress or "Starting…")
+    elif repository.sync_warning:
+        yield Alert("warning", "alert", f"{name} is synced in part.", repository.sync_warning)
     elif is_stale(repository) and not explained:
         text = (
             "What you see may be out of date. `stackviz doctor` checks the worker and the broker."
