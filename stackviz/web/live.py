@@ -107,9 +107,9 @@ def versioned(view: View) -> View:
         request.page_version = version  # type: ignore[attr-defined]
         response = view(request, **kwargs)
         if is_preload(request) and shown and response.status_code == 200:
-            # The browser reuses it only while it shows that same version, so it is never older.
+            # Only a click reuses it, and only from that same version, so it is never older.
             patch_cache_control(response, private=True, max_age=_PRELOAD_SECONDS)
-            patch_vary_headers(response, [VERSION_HEADER])
+            patch_vary_headers(response, [VERSION_HEADER, "HX-Boosted"])
         return response
 
     return wrapper

@@ -157,6 +157,7 @@ function preload(link) {
   if (!link || !version || !$("#offline").hidden) return;
   const headers = {
     "HX-Request": "true",
+    "HX-Boosted": "true",
     "HX-Preloaded": "true",
     "HX-Current-URL": location.href,
     "X-Page-Version": version,

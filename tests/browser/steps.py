@@ -9,6 +9,12 @@ from tests.web.board.pages import save
 ROOT = f"/{NAME}/"
 
 _numbers = itertools.count(90_000)
+_IDLE = """async () => {
+  for (let quiet = 0; quiet < 3; ) {
+    await new Promise((resolve) => setTimeout(resolve, 5));
+    quiet = document.querySelector(".htmx-request") ? 0 : quiet + 1;
+  }
+}"""
 _PLACE = """() => {
   const focused = document.activeElement;
   return {
@@ -23,10 +29,15 @@ _PLACE = """() => {
 }"""
 
 
+def settle(page):
+    """Wait until no request is under way, nor about to start."""
+    page.evaluate(_IDLE)
+
+
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-        page.wait_for_selector(".htmx-request", state="detached")
+        settle(page)
 
 
 def press_until(page, key, selector):
@@ -37,12 +48,10 @@ def press_until(page, key, selector):
     raise AssertionError(f"{key} never reaches {selector}")
 
 
-def follow_link(page):
-    press(page, "Enter")
-
-
 def poll_now(page):
+    settle(page)
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    settle(page)
 
 
 def clipboard(page):

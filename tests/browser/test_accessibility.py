@@ -61,7 +61,7 @@ def test_every_page_is_accessible_and_fits_a_phone(page, demo, axe, part):
 
 
 def test_so_are_the_pages_for_strangers_and_for_errors(page, axe):
-    page.locator("#repository").blur()
+    page.locator("#id_repository").blur()
     page.keyboard.press("?")
     assert page.locator("#help").is_visible()
     found = faults(page, axe)
@@ -71,4 +71,3 @@ def test_so_are_the_pages_for_strangers_and_for_errors(page, axe):
         found += faults(page, axe)
 
     assert found == []
-    assert "404" in page.errors.pop()

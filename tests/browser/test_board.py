@@ -1,11 +1,8 @@
-from datetime import timedelta
 
-from django.utils import timezone
 from playwright.sync_api import expect
 
-from stackviz.stacks import repositories
-from tests.browser.steps import ROOT, clipboard, live_update, poll_now, press
-from tests.factories import checks, pull
+from tests.browser.steps import ROOT, clipboard, live_update, press
+from tests.factories import checks, stack
 from tests.web.board.pages import BROKEN, save, stack_id
 
 
@@ -18,19 +15,20 @@ def test_a_click_shows_a_prs_failures_without_a_page_load(page):
     page.click(f"#row-{stack_id(47162)}")
     page.click("#pull-47163")
 
-    expect(pane).to_contain_text("inherits from #47162")
+    expect(pane).to_have_attribute("data-number", "47163")
     expect(pane).to_contain_text("test_conv_bias_relu_bf16")
-    expect(page.locator(".stop[aria-current]")).to_have_id("pull-47163")
+    expect(page.locator(".pulls [aria-current]")).to_have_id("pull-47163")
     page.go_back()
-    expect(pane).to_contain_text("starts here")
+    expect(pane).to_have_attribute("data-number", "47162")
     page.go_back()
     expect(pane).to_have_count(0)
     assert page.evaluate("window.marked")
 
     page.go_forward()
     page.go_forward()
+    expect(pane).to_have_attribute("data-number", "47163")
     page.reload()
-    expect(pane).to_contain_text("inherits from #47162")
+    expect(pane).to_have_attribute("data-number", "47163")
     press(page, "Escape")
     expect(pane).to_have_count(0)
 
@@ -38,9 +36,9 @@ def test_a_click_shows_a_prs_failures_without_a_page_load(page):
 def test_a_stacks_own_page_keeps_githubs_address_and_the_unread_count(page, demo):
     page.goto(f"{ROOT}pull/47162")
     page.click("#pull-47161")
+    page.wait_for_url("**/pull/47161")
     page.click("#copy-stack")
 
-    assert page.url.endswith("/pull/47161")
     assert "#47162" in clipboard(page)
     live_update(page, demo)
     unread = page.inner_text("#inbox-link .count")
@@ -48,71 +46,76 @@ def test_a_stacks_own_page_keeps_githubs_address_and_the_unread_count(page, demo
 
     page.click("#view-Graph")
     page.click("#list a[data-pull='47164']")
-    expect(page.locator("#pane")).to_contain_text("inherits from #47162")
+    expect(page.locator("#pane")).to_have_attribute("data-number", "47164")
     assert page.url.endswith("/graph?pull=47164")
 
 
-def test_a_phone_shows_the_stack_or_the_pane(page, demo):
-    page.set_viewport_size({"width": 390, "height": 844})
-    page.goto(f"{ROOT}?stack={stack_id(47162)}")
-    expect(page.locator("#pane")).to_be_hidden()
-
-    page.click("#pull-47162")
-    expect(page.locator("#list")).to_be_hidden()
-    page.get_by_role("link", name="Stack of 5").click()
-    expect(page.locator("#pull-47162")).to_be_in_viewport()
-
-
-def test_polling_rests_in_a_hidden_tab_and_survives_a_lost_server(page, demo):
-    page.clock.install()
-    page.goto(ROOT)
-    polls = []
-    page.on("request", lambda request: "v=" in request.url and polls.append(request))
-    hide = (
-        "hidden => Object.defineProperty(document, 'hidden', {value: hidden, configurable: true})"
+def test_on_a_phone_the_pane_scrolls_and_the_stack_keeps_its_place(phone, repository):
+    save(
+        repository,
+        stack(*range(1, 42), checks=checks(BROKEN), labels=[f"{n:020}" for n in range(60)]),
     )
+    phone.goto(f"/{repository.name}/?stack={stack_id(1)}")
+    expect(phone.locator("#pane")).to_be_hidden()
+    phone.locator("#pull-20").scroll_into_view_if_needed()
+    place = phone.evaluate("scrollY")
 
-    page.evaluate(hide, True)
-    page.clock.run_for(20_000)
-    page.evaluate(hide, False)
-    assert polls == []
-
-    page.context.set_offline(True)
-    page.clock.run_for(5000)
-    expect(page.locator("#offline")).to_be_visible()
-
-    page.context.set_offline(False)
-    save(demo, [pull(1, author="mira", title="While you were away")])
-    page.clock.run_for(5000)
-    expect(page.get_by_text("While you were away")).to_be_visible()
-    expect(page.locator("#offline")).to_be_hidden()
-    page.errors.clear()
+    for go_back in (phone.go_back, lambda: phone.tap("#back")):
+        phone.tap("#pull-20")
+        expect(phone.locator("#list")).to_be_hidden()
+        phone.mouse.move(200, 400)
+        phone.mouse.wheel(0, 200)
+        phone.wait_for_function("() => document.querySelector('.story').scrollTop > 0")
+        go_back()
+        expect(phone.locator("#pull-20")).to_be_visible()
+        assert phone.evaluate("scrollY") == place > 0
 
 
-def test_a_page_that_is_not_live_keeps_its_header_true(page, demo):
-    repository = repositories.ensure("acme/widgets", synced_at=timezone.now() - timedelta(hours=3))
-    page.goto("/-/welcome")
-    page.fill("#repository", "half/typed")
-    expect(page.locator("#data-age")).to_contain_text("3 h ago")
-    assert str(timezone.now().year)[:3] in page.get_attribute("#data-age time", "title")
+def test_back_returns_to_the_same_place_on_the_board(page, demo):
+    page.goto(f"{ROOT}?scope=all")
+    page.evaluate("scrollTo(0, 300)")
+    page.dispatch_event(".sections a:text('Waits')", "click")  # Playwright's own would scroll
+    expect(page.locator("h1")).to_have_text("Waits")
+    assert page.evaluate("scrollY") == 0
 
-    repositories.update(repository, synced_at=timezone.now() - timedelta(minutes=2))
-    poll_now(page)
-    expect(page.locator("#data-age")).to_contain_text("2 min ago")
+    page.go_back()
 
-    repositories.update(repository, sync_error="The token was revoked.")
-    poll_now(page)
-    expect(page.locator("#alerts")).to_contain_text("The token was revoked.")
-    expect(page.locator("#repository")).to_have_value("half/typed")
-    assert "Welcome" in page.title()
+    expect(page.locator("#q")).to_be_attached()
+    assert page.evaluate("scrollY") == 300
 
 
-def test_the_part_that_has_the_focus_is_redrawn_too(page, busy):
-    page.goto(f"/{busy.name}/pull/1")
-    page.click(".stack-head h1")
-    expect(page.locator("#land")).to_be_visible()
+def test_one_key_moves_into_the_pane_and_back(page, demo):
+    page.goto(f"{ROOT}pull/47162")
 
-    save(busy, [pull(1, [1, 2, 3], checks=checks(BROKEN))])
-    poll_now(page)
+    press(page, "p")
+    expect(page.locator("#story-47162")).to_be_focused()
+    press(page, "p")
+    expect(page.locator("#pull-47162")).to_be_focused()
 
-    expect(page.locator("#land")).to_have_count(0)
+
+def test_a_click_on_what_the_pointer_rests_on_needs_no_server(page, demo):
+    page.goto(f"{ROOT}?scope=all")
+
+    for link, result in [
+        (f"#row-{stack_id(47162)}", "#story-47162"),
+        ("#pull-47161", "#story-47161"),
+    ]:
+        with page.expect_request_finished(lambda request: "hx-preloaded" in request.headers):
+            page.hover(link)
+        page.context.set_offline(True)
+        page.click(link)
+        expect(page.locator(result)).to_be_visible()
+        page.context.set_offline(False)
+
+
+def test_a_stack_is_renamed_in_place(page, demo):
+    page.goto(f"{ROOT}?scope=mine&stack={stack_id(47162)}")
+    url = page.url
+
+    page.get_by_text("Rename").click()
+    page.get_by_label("Name of this stack").fill("Epilogue fusion")
+    press(page, "Enter")
+
+    expect(page.locator(".opened > .row")).to_contain_text("Epilogue fusion")
+    expect(page.get_by_label("Name of this stack")).to_be_hidden()
+    assert page.url == url

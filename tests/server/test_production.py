@@ -1,6 +1,5 @@
 """Separate web, worker and beat processes on Redis, and many readers and writers at once."""
 
-import html
 import re
 import shutil
 import signal
@@ -20,6 +19,7 @@ from tests import factories
 from tests.benchmarks import generate
 from tests.fake_github import check
 from tests.processes import MANAGE, free_port, wait_for
+from tests.web.html import attributes
 
 API = "/api/v1/repos/acme/app"
 
@@ -133,11 +133,11 @@ def test_200_tabs_polling_through_a_first_sync_see_no_error(installation, github
     cookies, statuses = installation.client(server).cookies, Counter()
 
     def poll(tab):
-        client, address = tabs[tab]
-        response = client.get(address, headers={"HX-Request": "true"})
+        client, version = tabs[tab]
+        headers = {"HX-Request": "true", "HX-Trigger": "poll", "X-Page-Version": version}
+        response = client.get("/acme/app/?scope=all", headers=headers)
         if response.status_code == 200:
-            found = re.search(r'id="poll"[^>]*hx-get="([^"]+)"', response.text)
-            tabs[tab] = client, html.unescape(found[1])
+            tabs[tab] = client, attributes(response, "#page", "data-version")[0]
         return response.status_code
 
     def poll_all():
@@ -150,7 +150,7 @@ def test_200_tabs_polling_through_a_first_sync_see_no_error(installation, github
 
     with ExitStack() as stack, ThreadPoolExecutor(200) as pool:
         options = {"base_url": server.url, "cookies": cookies, "timeout": 60, "verify": False}
-        tabs = [(stack.enter_context(httpx.Client(**options)), "/acme/app/") for _ in range(200)]
+        tabs = [(stack.enter_context(httpx.Client(**options)), "") for _ in range(200)]
         poll_all()
         wait_for(synced, "the first sync", seconds=240)
 

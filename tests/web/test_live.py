@@ -75,7 +75,7 @@ def test_only_a_preloaded_page_may_be_reused(client, busy):
 
     assert clicked["Cache-Control"] == "private, no-cache"
     assert preloaded["Cache-Control"] == "private, max-age=60"
-    assert {"X-Page-Version", "HX-Request", "Cookie"} <= set(preloaded["Vary"].split(", "))
+    assert {"X-Page-Version", "HX-Boosted", "Cookie"} <= set(preloaded["Vary"].split(", "))
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,7 @@ def pull(request: Request, number: int, **_: str) -> HttpResponse:
     if not row or not row.stack:
         return _not_stored(request, number, row)
     row.repository = row.stack.repository = request.repository
-    context = stack_context(request, row.stack, number, row.stack.get_absolute_url())
-    if context["pane"].number == number:
-        context["pane"].row = row
+    context = stack_context(request, row.stack, row, row.stack.get_absolute_url())
     return render(request, "stack/stack.html", context)
 
 

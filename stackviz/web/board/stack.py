@@ -11,7 +11,9 @@ from django.http import Http404
 from stackviz.accounts.access import Request
 from stackviz.notify import mutes
 from stackviz.rules.answers import Action, StackAnswer
-from stackviz.stacks.models import Repository, Stack
+from stackviz.stacks import trunk_state
+from stackviz.stacks.models import PullRequest, Repository, Stack
+from stackviz.sync import requests
 from stackviz.web.board import table
 from stackviz.web.board.pane import Pane
 from stackviz.web.board.scope import address, login_of, repositories_of
@@ -76,6 +78,12 @@ class OpenStack:
         return table.table(self.stack.answer, self.pull_url)
 
     @cached_property
+    def behind(self) -> int | None:
+        """How many commits the trunk has that the stack lacks."""
+        base = self.stack.answer.base_sha if self.stack.open else None
+        return trunk_state.behind(self.stack.repository, base)
+
+    @cached_property
     def shows_finished(self) -> bool:
         return self.chosen in table.finished_base(self.stack.answer)
 
@@ -95,14 +103,19 @@ def find_stack(request: Request, stack_id: int) -> Stack:
 
 
 def stack_context(
-    request: Request, stack: Stack, number: int | None = None, url: str = ""
+    request: Request, stack: Stack, pull: PullRequest | None = None, url: str = ""
 ) -> dict[str, Any]:
-    """The pane shows PR `number`, else the one in the URL, else the one of the next step."""
+    """The pane shows `pull`, else the one in the URL, else the one of the next step."""
     answer = stack.answer
-    wanted = str(number or request.GET.get("pull"))
+    wanted = str(pull.number if pull else request.GET.get("pull"))
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
     opened = OpenStack(stack, login_of(request), chosen, url or address(request))
     shown = chosen or (opened.step.action.pull if opened.step else _foremost(answer))
+    pane = Pane(stack.repository, stack, shown)
+    if pull and pull.number == shown:
+        pane.row = pull
+    if request.viewer.signed_in and stack.repository.followed:
+        _request_missing_logs(pane)
     route = request.resolver_match and request.resolver_match.url_name
     query = f"?pull={chosen}" if chosen else ""
     return {
@@ -114,7 +127,7 @@ def stack_context(
             (label, stack.repository.url_for(name, stack.pk) + query, name == _view_of(route))
             for name, label in _VIEWS.items()
         ],
-        "pane": Pane(stack.repository, stack, shown),
+        "pane": pane,
     }
 
 
@@ -130,6 +143,15 @@ def notes_in(repository: Repository) -> dict[int, list[tuple[str, str]]]:
                 notes[stack].append(tuple(note))
         cache.set(key, notes)
     return notes
+
+
+def _request_missing_logs(pane: Pane) -> None:
+    """Log lines cost requests to GitHub, so some are fetched only for a PR that someone opens."""
+    first_look = f"logs:{pane.stack.pk}:{pane.stack.version}:{pane.number}"
+    if pane.member.ci_state != "failing" or not cache.add(first_look, True):
+        return
+    if not all(cause.log for cause in pane.pull.ci.causes if cause.blocking):
+        requests.request_logs(pane.repository, pane.number)
 
 
 def _view_of(route: str | None) -> str | None:
