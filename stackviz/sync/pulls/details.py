@@ -58,6 +58,8 @@ def _fetch(session: Session, rows: list[PullSync], now: datetime) -> dict[int, D
     snapshots = [details.snapshot for details in found.values()]
     for number in add_ancestry(session.remote, session.repository.default_branch, snapshots):
         found[number].whole = False
+    if not session.state.loaded and any(row.priority == Priority.OWN for row in rows):
+        session.save(snapshots, quiet=set())  # someone waits, and long lists of checks take a while
     looks = [
         (row, counts, listing.reported_in_full(details.snapshot, counts))
         for row in rows
