@@ -3,6 +3,7 @@ from typing import Any, NoReturn
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from stackviz.errors import UserError
+from stackviz.formats.text import printable
 from stackviz.logs import redact
 from stackviz.server import database
 
@@ -21,6 +22,10 @@ class ProductCommand(BaseCommand):
         "--no-color",
         "--force-color",
     }
+
+    def say(self, line: object) -> None:
+        """A remark beside the output, which a pipe does not carry."""
+        self.stderr.write(printable(str(line)), style_func=str)
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser("stackviz", subcommand, **kwargs)

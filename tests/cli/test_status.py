@@ -11,6 +11,7 @@ from stackviz.accounts import teams
 from stackviz.accounts.models import Team
 from stackviz.snapshot import PullSnapshot
 from stackviz.stacks import repositories
+from tests.cli.running import run
 from tests.factories import NOON, REPO, ancestry, checks, comment, pull
 from tests.web.board.pages import save, team_at_work
 
@@ -23,19 +24,14 @@ class Terminal(io.StringIO):
 
 
 @pytest.fixture
-def repository(db, monkeypatch):
+def repository(db, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TERM", "xterm")
     for name in ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(name, raising=False)
     stored = repositories.ensure(REPO, private=False, default_branch="main")
     save(stored, team_at_work())
     return stored
-
-
-def run(*args, out=io.StringIO):
-    stdout = out()
-    call_command(*args, stdout=stdout)
-    return stdout.getvalue()
 
 
 def bottoms(*args):
@@ -146,9 +142,12 @@ def test_the_commands_and_the_api_give_the_same_json(repository, client, setting
     [
         (["show", REPO, "1", "999"], "#999 of acme/widgets is not stored here"),
         (["show", REPO, "404"], "#404 of acme/widgets is not stored here"),
-        (["show", REPO, "9" * 30], "is not stored here"),
-        (["show", REPO, "one"], "invalid number value"),
-        (["show", "a/b", "1"], "stackviz sync a/b"),
+        (["show", REPO, "9" * 30], "is not a PR's number"),
+        (["show", REPO], "Add the number of a PR"),
+        (["show", "1"], "Outside a checkout"),
+        (["show", REPO, "one"], "is not a PR's number or URL"),
+        (["show", "a/b", "1"], "#1 of a/b is not stored here. .*token"),
+        (["status", "a/b"], "stackviz sync a/b"),
         (["status", "nonsense"], "is not a repository"),
         (["status", "--filter", "is:odd"], "There is no is:odd"),
     ],

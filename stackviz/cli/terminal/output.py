@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, cast
 
 import msgspec
@@ -18,9 +18,16 @@ _COLOURS = {
     "green": ("ready", "passing"),
     "yellow": ("pending",),
     "magenta": ("landing", "landed"),
+    "cyan": ("command",),
     "dim": ("inherited", "failing", "unknown", "closed", "draft", "waiting"),
 }
 _STYLES = {name: colour for colour, names in _COLOURS.items() for name in names}
+
+
+def log_lines(lines: Sequence[str], telling: int | None, indent: str = "") -> Iterator[Line]:
+    """`telling` is the index of the line to point at."""
+    for index, line in enumerate(line.expandtabs(4) for line in lines):
+        yield [indent, (f"> {line}", "red") if index == telling else f"  {line}"]
 
 
 def write_json(out: OutputWrapper, value: object) -> None:

@@ -2,26 +2,32 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
+import msgspec
 
+from stackviz.cli.terminal.failures import ci_lines
 from stackviz.cli.terminal.output import Line
 from stackviz.cli.terminal.reviews import review_lines
-from stackviz.rules.answers import CI, Cause, Event, PullAnswer
+from stackviz.cli.terminal.stacks import action_lines
+from stackviz.rules import answers
 from stackviz.rules.history.wording import describe, numbers, without_checks
+from stackviz.stacks.public import Event, Pull, Stack
 
 
-def pull_lines(pull: PullAnswer) -> Iterator[Line]:
+def pull_lines(pull: Pull, stack: Stack | None, age: str) -> Iterator[Line]:
     yield [(f"#{pull.number} {pull.title or '(only named by another PR)'}", "bold")]
     yield [" · ".join(_facts(pull))]
+    yield [(f"{pull.repo} · {age}", "dim")]
     if pull.blockers:
         yield from ([], [("Blockers", "bold")])
     for blocker in pull.blockers:
         tone = "blocked" if blocker.needs_action and not blocker.inherited_from else "none"
         actor = f" ({blocker.actor})" if blocker.actor else ""
         yield [(f"  #{blocker.pull} {blocker.text}", tone), (actor, "dim")]
+    concerned = {pull.number, *(blocker.inherited_from for blocker in pull.blockers)}
+    yield from action_lines([a for a in stack.actions if a.pull in concerned] if stack else [])
     yield from review_lines(pull)
     yield []
-    yield from _ci(pull.number, pull.ci)
+    yield from ci_lines(pull)
     if pull.events:
         yield from ([], [("History", "bold")])
     for event in pull.events:
@@ -29,7 +35,7 @@ def pull_lines(pull: PullAnswer) -> Iterator[Line]:
     yield []
 
 
-def _facts(pull: PullAnswer) -> Iterator[str]:
+def _facts(pull: Pull) -> Iterator[str]:
     yield "draft" if pull.draft and pull.state == "open" else pull.state
     facts = {
         "by {}": pull.author,
@@ -46,52 +52,12 @@ def _facts(pull: PullAnswer) -> Iterator[str]:
     yield from (wording.format(value) for wording, value in facts.items() if value)
 
 
-def _ci(number: int, ci: CI) -> Iterator[Line]:
-    counts = {"failed": len(ci.failures), "running": ci.pending, "passed": ci.passed}
-    details = [f"{count} {word}" for word, count in counts.items() if count]
-    if ci.sha:
-        details.append(f"commit {ci.sha[:7]}")
-    yield [
-        ("CI ", "bold"),
-        (ci.state, "blocked" if ci.state == "failing" else ci.state),
-        (f"  {', '.join(details)}".rstrip(), "dim"),
-    ]
-    if ci.note:
-        yield [(f"  {ci.note}", "dim")]
-    for incident in ci.incidents:
-        yield [("  Incident: ", "pending"), incident.title]
-    categories = {failure.job: failure.category.replace("_", " ") for failure in ci.failures}
-    for cause in ci.causes:
-        own = cause.blocking and cause.origin in (None, number)
-        notes = ", ".join(_cause_notes(number, cause))
-        yield [(f"  ✕ {cause.text}", "blocked" if own else "none"), (f"  {notes}".rstrip(), "dim")]
-        for job in cause.jobs:
-            yield [(f"      {job}  {categories.get(job, '')}", "dim")]
-        if cause.reproduce and cause.blocking:
-            yield [("      Reproduce: ", "dim"), cause.reproduce]
-    for fixed in ci.fixed:
-        yield [(f"  ✓ {fixed}", "passing"), ("  fixed by the last push", "dim")]
-
-
-def _cause_notes(number: int, cause: Cause) -> Iterator[str]:
-    if not cause.blocking:
-        yield "does not block"
-    elif cause.origin and cause.origin != number:
-        yield f"{'inherits from' if cause.origin_certain else 'also fails on'} #{cause.origin}"
-    elif cause.origin_certain:
-        yield "starts here"
-    if cause.infra:
-        yield "likely infra"
-    if cause.blocking and cause.trend:
-        yield "new in this push" if cause.trend == "new" else "still failing"
-    if cause.blocking and cause.fixed_by:
-        yield f"fixed by #{cause.fixed_by} above"
-
-
 def _event(event: Event) -> Iterator[Line]:
     when = f"{event.at:%Y-%m-%d %H:%M} UTC" if event.at else "undated"
     tone = event.kind if event.kind in ("landed", "reverted") else "none"
-    yield [(f"  {when:<22}", "dim"), (describe(replace(event, reason=without_checks(event))), tone)]
+    worded = msgspec.convert(event, answers.Event, from_attributes=True)
+    worded.reason = without_checks(worded)
+    yield [(f"  {when:<22}", "dim"), (describe(worded), tone)]
     details = list(event.checks)
     if event.kind == "reverted":
         details += [f"With {numbers(event.others)}" * bool(event.others), event.follow_up or ""]

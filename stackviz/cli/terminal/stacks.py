@@ -1,15 +1,16 @@
 """A stack as a tree, top PR first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
 from stackviz.cli.terminal.output import Line
 from stackviz.formats.text import printable
-from stackviz.rules.answers import Member, StackAnswer
+from stackviz.stacks.public import Action, Member, Stack
 
 _TITLE_WIDTH = 60
-_GLYPHS = {
+_DONE_ON_GITHUB = ("land", "rerun", "review", "respond", "request_review", "label", "close")
+GLYPHS = {
     "blocked": "✕",
     "reverted": "↩",
     "inherited": "○",
@@ -23,7 +24,17 @@ _GLYPHS = {
 }
 
 
-def stack_lines(stack: StackAnswer) -> Iterator[Line]:
+def stack_lines(stack: Stack) -> Iterator[Line]:
+    yield from heading_lines(stack)
+    yield from tree_lines(stack.pulls)
+    if stack.next_step:
+        yield [("  Next: ", "dim"), stack.next_step, (f" ({stack.turn})" * bool(stack.turn), "dim")]
+    if stack.command and stack.landable and stack.verdict != "landing":
+        yield [(f"  To land #{stack.landable[-1]}: ", "dim"), stack.command]
+    yield []
+
+
+def heading_lines(stack: Stack) -> Iterator[Line]:
     yield [
         (stack.verdict.upper(), stack.verdict),
         "  ",
@@ -31,30 +42,51 @@ def stack_lines(stack: StackAnswer) -> Iterator[Line]:
         (f"  {stack.author}" if stack.author else "", "dim"),
     ]
     yield [f"  {stack.summary}"]
-    yield from _tree(stack.pulls)
-    if stack.next_step:
-        yield [("  Next: ", "dim"), stack.next_step, (f" ({stack.turn})" * bool(stack.turn), "dim")]
-    if stack.command and stack.verdict != "landing":
-        yield [(f"  To land #{stack.landable[-1]}: ", "dim"), stack.command]
-    yield []
 
 
-def _tree(members: list[Member]) -> Iterator[Line]:
-    titles = {member.number: printable(member.title or "") for member in members}
-    width = min(_TITLE_WIDTH, max(map(cell_len, titles.values())))
-    digits = len(str(max(titles)))
+def action_lines(actions: Sequence[Action]) -> Iterator[Line]:
+    if actions:
+        yield from ([], [("Next", "bold")])
+    for action in actions:
+        yield [f"  {action.text}", (f" ({action.actor})" if action.actor else "", "dim")]
+        if action.command:
+            yield [(f"      {action.command}", "command")]
+        elif action.url and action.kind in _DONE_ON_GITHUB:
+            yield [(f"      {action.url}", "dim")]
+
+
+def caveat_lines(stack: Stack) -> Iterator[Line]:
+    yield from incident_lines(stack.incidents)
+    yield from ([(f"  Note: {caveat}", "dim")] for caveat in stack.caveats)
+
+
+def incident_lines(titles: list[str]) -> Iterator[Line]:
+    for title in titles:
+        yield [("  Incident: ", "pending"), title]
+
+
+def tree_lines(members: list[Member]) -> Iterator[Line]:
+    titles = fitted([member.title or "" for member in members])
+    digits = len(str(max(member.number for member in members)))
     lanes: dict[int | None, int] = {member.number: member.lane for member in members}
     last_lane = max(lanes.values())
-    for member in reversed(members):
+    for member, title in zip(reversed(members), reversed(titles), strict=True):
         yield [
             (f"  {'│ ' * member.lane}", "dim"),
-            (_GLYPHS[member.tone], member.tone),
+            (GLYPHS[member.tone], member.tone),
             "  " * (last_lane - member.lane),
-            f" #{member.number:<{digits}} {_fit(titles[member.number], width)}  ",
+            f" #{member.number:<{digits}} {title}  ",
             (member.note, member.tone),
         ]
         if member.lane > lanes.get(member.under, 0):
             yield [(f"  {'│ ' * (member.lane - 1)}├─╯", "dim")]
+
+
+def fitted(titles: list[str]) -> list[str]:
+    """The titles, cut or padded to one width."""
+    titles = [printable(title) for title in titles]
+    width = min(_TITLE_WIDTH, max(map(cell_len, titles), default=0))
+    return [_fit(title, width) for title in titles]
 
 
 def _fit(title: str, width: int) -> str:

@@ -4,12 +4,13 @@ from typing import Any
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from stackviz import __version__
 from stackviz.errors import UserError
-from stackviz.stacks.public import Error
+from stackviz.stacks.public import TIME_HEADER, Error
 
 _RETURNED: list[Any] = [Error]  # the types that the OpenAPI description defines
 
@@ -63,4 +64,5 @@ def _bad_parameter(request: HttpRequest, error: Any) -> HttpResponse:
 
 
 def json_response(value: object) -> HttpResponse:
-    return HttpResponse(msgspec.json.encode(value), content_type="application/json")
+    headers = {"Content-Type": "application/json", TIME_HEADER: timezone.now().isoformat()}
+    return HttpResponse(msgspec.json.encode(value), headers=headers)

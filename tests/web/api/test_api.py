@@ -2,6 +2,7 @@ import pytest
 
 from stackviz.stacks import demo, repositories
 from stackviz.stacks.models import Stack, StackRedirect
+from stackviz.sync.models import PullSync
 from tests.accounts.people import sign_in
 from tests.factories import REPO, pull
 from tests.web.board.pages import save, stack_id
@@ -138,3 +139,27 @@ def test_a_private_repository_needs_a_sign_in(client, busy):
 def test_a_list_takes_a_fixed_number_of_queries(client, django_assert_max_num_queries):
     with django_assert_max_num_queries(3):
         client.get(f"{API}/stacks")
+
+
+def test_prs_are_found_by_number_branch_or_head(client):
+    def numbers(query):
+        return [each["number"] for each in client.get(f"{API}/pulls?{query}").json()["items"]]
+
+    head = client.get(f"{API}/pulls/10").json()["head_sha"]
+    assert numbers(f"number=1&number=999&branch=gh/ann/2/head&head={head}") == [10, 2, 1]
+    assert numbers("") == numbers(f"branch=&head=%00&number={10**30}") == []
+    assert client.get(f"{API}/pulls?" + "number=1&" * 41).status_code == 422
+
+
+def test_a_refresh_is_for_followed_repositories_and_not_repeated_at_once(client, busy):
+    due = PullSync.objects.exclude(details_at=None).values_list("number", flat=True)
+    url = f"{API}/pulls?number=999&branch=gh/ann/2/head&refresh=true"
+    client.get(url)
+    assert not due.all()
+
+    repositories.update(busy, followed=True)
+    client.get(url)
+    assert set(due.all()) == {2, 999}
+    PullSync.objects.update(details_at=None)
+    client.get(url)
+    assert not due.all()

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from stackviz.cli.base import ProductCommand
-from stackviz.cli.terminal.output import Line, write_json, write_lines
+from stackviz.cli.terminal.output import Line, log_lines, write_json, write_lines
 from stackviz.errors import UserError
 from stackviz.formats.logs import Explanation, explain
 
@@ -58,8 +58,7 @@ def _lines(found: Explanation) -> Iterator[Line]:
     if found.generic:
         yield [("No specific error was recognised, so this line is a guess.", "dim")]
     yield []
-    for index, line in enumerate(found.lines):
-        yield [(f"> {line}", "red")] if index == found.telling else [f"  {line}"]
+    yield from log_lines(found.lines, found.telling)
     if others := found.failures[1:]:
         yield []
         yield [("Also failed:", "dim")]

@@ -1,28 +1,30 @@
 from collections.abc import Iterator
-from functools import partial
+from datetime import datetime
 from typing import Any
 
-from django.core.management import CommandParser
-from django.utils import timezone
+from django.core.management import CommandError, CommandParser
 
-from stackviz.accounts import address, teams
-from stackviz.accounts.viewer import Viewer
 from stackviz.cli.base import ProductCommand
-from stackviz.cli.due import catch_up
+from stackviz.cli.readers import open_reader
+from stackviz.cli.targets import Targets
+from stackviz.cli.terminal.freshness import age, repository_lines
 from stackviz.cli.terminal.output import Line, write_json, write_lines
 from stackviz.cli.terminal.stacks import stack_lines
-from stackviz.rules.words import duration
-from stackviz.stacks import public, repositories, search
-from stackviz.stacks.models import Repository, Stack
+from stackviz.stacks.public import Repository, Stack
 
 
 class Command(ProductCommand):
     help = "List the open stacks, what can land and what blocks the rest."
+    prepares_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "repo", metavar="REPO", nargs="?", help="owner/name or a GitHub URL; default: all"
+            "repo",
+            metavar="REPO",
+            nargs="?",
+            help="owner/name or a GitHub URL (default: the checkout's, or else all)",
         )
+        parser.add_argument("--all-repos", action="store_true", help="all, even in a checkout")
         parser.add_argument("--author", metavar="LOGIN", help="only stacks with a PR by LOGIN")
         parser.add_argument(
             "--filter", metavar="TEXT", default="", help='as on the board: "is:blocked team:core"'
@@ -31,49 +33,34 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print an array of Stack")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        chosen = [repositories.require(options["repo"])] if options["repo"] else _everything()
+        if options["repo"] and options["all_repos"]:
+            raise CommandError("Give REPO or --all-repos, not both.", returncode=2)
         author = f'author:"{options["author"]}" ' if options["author"] else ""
-        query = _query(author + "is:all " * options["all"] + options["filter"], chosen)
-        found = {}
-        for repository in chosen:
-            catch_up(repository)
-            found[repository] = search.stacks([repository], query).only("answer_json").iterator()
+        filter_text = author + "is:all " * options["all"] + options["filter"]
+        with open_reader() as reader:
+            if options["all_repos"]:
+                chosen = reader.repositories()
+            else:
+                chosen = Targets(reader).repositories(options["repo"], warn=self.say)
+            found = [(each, reader.stacks(each.name, filter_text)) for each in chosen]
+            now = reader.now()
         if options["json"]:
-            site = address.site()
-            stacks = [public.stack(s, repo.name, site) for repo in chosen for s in found[repo]]
-            write_json(self.stdout, stacks)
-        elif chosen:
-            write_lines(self.stdout, (line for each in found.items() for line in _lines(*each)))
+            write_json(self.stdout, [stack for _, stacks in found for stack in stacks])
+        elif found:
+            write_lines(self.stdout, (line for each in found for line in _lines(*each, now)))
         else:
             self.stdout.write("No repository is stored yet. Run `stackviz sync OWNER/REPO`.")
 
 
-def _everything() -> list[Repository]:
-    return repositories.worth_listing(Repository.objects.order_by("key"))
-
-
-def _query(text: str, chosen: list[Repository]) -> search.Query:
-    demo = next((repository for repository in chosen if repository.demo), None)
-    team_logins = partial(teams.logins_of, among=teams.visible(Viewer(), demo) if demo else None)
-    return search.parse(text, me=Viewer().login_in(demo), team_logins=team_logins)
-
-
-def _lines(repository: Repository, stacks: Iterator[Stack]) -> Iterator[Line]:
-    yield [(repository.name, "bold"), (f"  {_age(repository)}", "dim")]
-    if repository.sync_error:
-        yield [(f"Syncing fails: {repository.sync_error}", "blocked")]
+def _lines(repository: Repository, stacks: list[Stack], now: datetime) -> Iterator[Line]:
+    if repository.followed or repository.demo:
+        yield from repository_lines(repository, age(repository, None, now))
+    else:  # each stack was fetched or imported by itself
+        oldest = min(stacks, key=lambda stack: stack.synced_at or now, default=None)
+        note = "not followed, so stacks may be missing"
+        yield from repository_lines(repository, f"{age(repository, oldest, now)} · {note}")
     yield []
-    empty = True
     for stack in stacks:
-        empty = False
-        yield from stack_lines(stack.answer)
-    if empty:
+        yield from stack_lines(stack)
+    if not stacks:
         yield from (["No stacks to show."], [])
-
-
-def _age(repository: Repository) -> str:
-    if repository.demo:
-        return "invented data"
-    if not repository.synced_at:
-        return "not synced yet"
-    return f"updated {duration((timezone.now() - repository.synced_at).total_seconds())} ago"

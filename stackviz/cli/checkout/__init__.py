@@ -1,0 +1,1 @@
+"""The git checkout that a command runs in."""
