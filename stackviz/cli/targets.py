@@ -1,7 +1,6 @@
 """What `show`, `wait` and the MCP tools take as the name of a PR."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -80,12 +79,12 @@ class Targets:
     def _repository(self, word: str) -> str | None:
         if parse_pull_name(word):
             return None
-        with suppress(UserError):
+        try:
             name = parse_name(word)
-            # "origin/main" looks like one too.
-            if self._reader.repository(name) or not self._resolve(word):
-                return name
-        return None
+        except UserError:
+            return None
+        # "origin/main" looks like one too.
+        return name if not self._resolve(word) or self._reader.repository(name) else None
 
     def _target(self, word: str, repo: str | None) -> Target:
         named = parse_pull_name(word)

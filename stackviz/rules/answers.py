@@ -262,6 +262,7 @@ class PullAnswer(Record, kw_only=True):
     attention: list[str] = []  # the logins and teams whose turn it is
     additions: int | None = None
     deletions: int | None = None
+    branch: str | None = None  # its head; from a fork, "author:name"
     opened_by: str | None = None  # the bot that opened it for its author
     discussion_checksum: int = 0  # makes the answer change with the texts shown beside it
     created_at: datetime | None = None

@@ -304,7 +304,6 @@ def pull(row: models.PullRequest, repo: str, site: str = "") -> Pull:
         "repo": repo,
         "url": f"{site}/{repo}/pull/{row.number}",
         "stack": row.stack_id,
-        "branch": row.head_ref or None,
         "head_sha": row.head_sha or None,
         "ci": asdict(ci) | {"incidents": [incident.title for incident in ci.incidents]},
     }

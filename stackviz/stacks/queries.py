@@ -39,7 +39,11 @@ def pulls(
     branches: Collection[str] = (),
     head_shas: Collection[str] = (),
 ) -> list[public.Pull]:
-    """The PRs with any of these numbers, head branches or head commits, the newest first."""
+    """The PRs with any of these numbers, head branches or head commits, the newest first.
+
+    A branch on a fork is written "author:name", and finds only an open PR.
+    """
+    numbers = [*numbers, *_from_forks(repository, branches)]
     matches = Q(number__in=[number for number in numbers if 0 < number <= _MAX_NUMBER])
     for column, values in {"head_ref": branches, "head_sha": head_shas}.items():
         if usable := [value for value in values if value and value.isprintable()]:
@@ -50,7 +54,14 @@ def pulls(
     return [public.pull(row, repository.name, site) for row in rows[: len(numbers) + _MOST_BY_NAME]]
 
 
+def _from_forks(repository: Repository, branches: Collection[str]) -> list[int]:
+    wanted = {branch.lower() for branch in branches if ":" in branch and branch.isprintable()}
+    authors = {branch.partition(":")[0] for branch in wanted}
+    rows = answered_pulls(repository).filter(state="open", head_ref="", author__in=authors)
+    return [row.number for row in rows if (row.answer.branch or "").lower() in wanted]
+
+
 def answered_pulls(repository: Repository) -> QuerySet[PullRequest]:
     """The PRs that have an answer, without their large columns."""
     answered = PullRequest.objects.filter(repository=repository).exclude(answer_json="")
-    return answered.only("number", "stack", "head_ref", "head_sha", "answer_json")
+    return answered.only("number", "stack", "head_sha", "answer_json")

@@ -128,6 +128,8 @@ def _cell(value, budget, unit=""):
 def _sync(size_name):
     print("\n### Sync\n", flush=True)
     subprocess.run([sys.executable, "-m", "tests.benchmarks.sync", size_name], check=True)
+    print("\n### In a checkout\n", flush=True)
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.checkout", size_name], check=True)
 
 
 def _table(title, headings, rows):

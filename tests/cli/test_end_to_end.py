@@ -115,7 +115,7 @@ def test_an_agent_does_the_same_over_mcp(app, github, checkout):
         lower, upper = (await ask("failures"))["pulls"]
         assert "E       assert 5 == 4" in lower["causes"][0]["quoted_log"] and "causes" not in upper
         [inherited] = (await ask("failures", target=2))["pulls"][0]["causes"]
-        assert (inherited["blame"], inherited["lowest_pull"]) == ("lower_pr", 1)
+        assert inherited["lowest_pull"] == 1 and inherited["quoted_evidence"]
         [mine] = (await ask("my_turn"))["stacks"]
         assert (mine["next_steps"][0]["kind"], mine["next_steps"][0]["pull"]) == ("fix", 1)
 

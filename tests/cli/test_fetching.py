@@ -1,7 +1,10 @@
 """The reading commands on an empty home, and `wait`, against the fake GitHub."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 
 from stackviz.cli import waiting
 from stackviz.stacks.models import Repository
@@ -47,7 +50,7 @@ def test_here_fetches_its_stack_alone_and_then_uses_what_is_fresh(repo, github, 
     github.requests.clear()
     set_ci(repo, "FAILURE", 2)
     assert "READY" in run("here") and not github.requests
-    time_machine.shift(61)
+    time_machine.move_to(timezone.now() + timedelta(seconds=61))
     assert "BLOCKED" in run("here")
     assert "not followed, so stacks may be missing" in run("status")
 
@@ -55,9 +58,8 @@ def test_here_fetches_its_stack_alone_and_then_uses_what_is_fresh(repo, github, 
 def test_show_fetches_a_url_and_gives_old_data_with_its_age_when_github_is_down(
     repo, github, time_machine
 ):
-    time_machine.shift(0)
     assert run("show", URL).startswith("#2 Change 2\n")
-    time_machine.shift(7300)
+    time_machine.move_to(timezone.now() + timedelta(seconds=7300))
     github.faults.extend([Reply({}, 503)] * 20)
     status, text, remarks = finish("show", URL)
     assert status == 0 and "updated 2 h ago" in text and "This is the stored data" in remarks

@@ -110,11 +110,12 @@ def test_without_any_trunk_the_messages_say_where_the_stack_begins(clone):
     assert commits() == [(1, "submitted"), (None, "new")]
 
 
-def test_a_landed_commit_is_to_be_rebased_away(clone):
-    clone.submitted(40)
+def test_a_landed_commit_is_to_be_rebased_away(clone, stored):
+    save(stored, [pull(50, body="", state="MERGED", base_ref="main", head_ref="done")])
+    clone.submitted(50)
     clone.submitted(10)
     text = run("here")
-    assert "#40 Change 40  landed" in text and "git pull --rebase origin main" in text
+    assert "#50 Change 50  landed" in text and "git pull --rebase origin main" in text
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,9 @@ def test_every_form_of_a_remote_gives_its_repository():
 def test_with_nothing_submitted_it_says_so_in_one_line(clone):
     assert run("here").count("\n") == 1 and "no commits that are not on the trunk" in run("here")
     sha = clone.commit("Idea")
-    assert run("here") == f"Nothing is submitted here: {REPO} has no PR for the 1 local commit.\n"
+    assert (
+        run("here") == f"Nothing is submitted here: {REPO} has no open PR for the 1 local commit.\n"
+    )
     assert run_json("here") == {
         "repo": REPO,
         "stack": None,
@@ -195,6 +198,9 @@ def test_a_branch_on_a_fork_is_not_mistaken_for_a_namesake(clone, stored):
     clone.amend()
     assert commits() == [(69, "changed")]
     assert "git push --force-with-lease origin HEAD:fix" in run("here")
+
+    save(stored, [branch_pull(69, "fix", "c" * 40, from_fork=True)])  # "Update branch" on GitHub
+    assert "GitHub has a newer version of #69" in run("here")
 
 
 def test_a_cherry_pick_belongs_to_its_branch_and_not_to_its_trailer(clone, stored):

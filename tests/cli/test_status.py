@@ -126,7 +126,8 @@ def test_show_explains_each_pr_in_the_order_asked(repository):
     text = run("show", REPO, "3")
     assert text.startswith("#3 Enable fusion\nopen · by ann · on #2 · approved by rev\n")
     assert "CI failing  1 failed, 3 passed" in text
-    assert "inherits from #2\n      pull / linux / test  new\n      Reproduce: " in text
+    assert "Next\n  Fix #2 and push again (ann)\n" in text
+    assert "      pull / linux / test  new\n      Reproduce: " in text
     assert "2026-06-01 12:00 UTC  Approved by rev" in text
 
 

@@ -52,6 +52,12 @@ class Checkout:
     def remotes_of(self, repo: str) -> list[str]:
         return [remote.name for remote in self.remotes if remote.repo.lower() == repo.lower()]
 
+    def label(self, branch: Branch) -> str:
+        """The branch as GitHub names it in a PR: on a fork, "owner:name"."""
+        forks = {r.name: r.repo for r in self.remotes if r.repo.lower() != self.repo.lower()}
+        fork = forks.get(branch.remote or "")
+        return f"{fork.partition('/')[0]}:{branch.name}" if fork else branch.name
+
     def trunk_of(self, remote: str) -> str | None:
         folder = f"refs/remotes/{remote}/"
         named = self.git.lines("symbolic-ref", "--quiet", f"{folder}HEAD")

@@ -59,7 +59,7 @@ class LocalStack:
         if not self.commits:
             return "Nothing is submitted here: HEAD has no commits that are not on the trunk."
         commits = count(len(self.commits), "local commit")
-        return f"Nothing is submitted here: {self.found.repo} has no PR for the {commits}."
+        return f"Nothing is submitted here: {self.found.repo} has no open PR for the {commits}."
 
     def as_json(self) -> dict[str, object]:
         return {"repo": self.found.repo, "stack": self.found.stack, "commits": self.commits}
@@ -108,7 +108,7 @@ def _by_branch(checkout: Checkout, reader: Reader, branches: list[Branch]) -> Lo
         wanted = Wanted(
             checkout.repo,
             numbers=[branch.number for branch in branches if branch.number],
-            branches=list(dict.fromkeys(branch.name for branch in branches)),
+            branches=list(dict.fromkeys(map(checkout.label, branches))),
             head_shas=list({sha: 0 for b in branches for sha in (b.tip, *b.former_tips[:3])}),
         )
         found = look_up(reader, wanted, is_behind=is_behind)
@@ -139,13 +139,11 @@ def _is_from(pull: public.Pull, branch: Branch, checkout: Checkout) -> bool:
     """A name alone proves little: other people's branches are also called "fix"."""
     if branch.number:
         return pull.number == branch.number
-    has_its_head = pull.head_sha in (branch.tip, *branch.former_tips)
-    if pull.branch != branch.name:
-        return has_its_head and not pull.branch and bool(branch.remote)  # from a fork
-    if has_its_head or pull.state != "open":
-        return has_its_head
-    is_same_branch = branch.remote in checkout.remotes_of(checkout.repo)
-    return is_same_branch or any(commit.subject == pull.title for commit in checkout.commits)
+    if pull.head_sha in (branch.tip, *branch.former_tips):
+        return (pull.branch or "").rpartition(":")[2] == branch.name
+    if pull.state != "open" or (pull.branch or "").lower() != checkout.label(branch).lower():
+        return False
+    return bool(branch.remote) or any(commit.subject == pull.title for commit in checkout.commits)
 
 
 def _commits_by_branch(local: LocalStack) -> list[LocalCommit]:

@@ -57,18 +57,15 @@ class DatabaseReader(Reader):
 
     def can_refresh(self, repo: str) -> bool:
         row = repositories.find(repo)
-        return not row or row.followed or bool(row.github_id) or not row.pulls.exists()
+        return not row or hasattr(row, "sync") or not row.pulls.exists()
 
     def refresh(self, wanted: Wanted) -> None:
         from stackviz.sync.running import one_stack  # slow to import
 
         try:
-            if wanted.numbers:
-                one_stack.fetch(wanted.repo, numbers=wanted.numbers)
-                return
-            for branch in wanted.branches[:_BRANCHES_TRIED]:  # the top one may have no PR yet
-                one_stack.fetch(wanted.repo, branch=branch)
-                if any(pull.state == "open" for pull in self.pulls(wanted)):
+            # The top branch may have no PR yet.
+            for branch in wanted.branches[:_BRANCHES_TRIED] or [""]:
+                if one_stack.fetch(wanted.repo, wanted.numbers, branch.rpartition(":")[2]).numbers:
                     return
         except (Unavailable, RateLimited) as error:
             raise TryLater(str(error)) from error

@@ -68,7 +68,8 @@ def look_up(
     if not (is_lacking(found) or _is_old(reader, found)) or not reader.can_refresh(wanted.repo):
         return found
     try:
-        reader.refresh(wanted)
+        also = [pull.number for pull in found.pulls if pull.state == "open"]  # perhaps closed since
+        reader.refresh(replace(wanted, numbers=sorted({*wanted.numbers, *also})))
     except UserError as error:
         return replace(stored(reader, wanted), problem=error)
     # A server cannot be asked to look for a branch, so only numbers are worth waiting for.

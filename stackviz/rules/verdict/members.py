@@ -149,6 +149,7 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         reviewers=node.reviewers,
         additions=pull.additions,
         deletions=pull.deletions,
+        branch=pull.head_ref and (f"{pull.author}:" if pull.from_fork else "") + pull.head_ref,
         opened_by=facts.opened_by,
         discussion_checksum=facts.discussion_checksum,
         created_at=pull.created_at,
