@@ -18,6 +18,9 @@ from tests.processes import Installation
 TIMES = 10
 ROUNDS = 8
 GROWTH_BUDGET = 1.3
+# A filter or a report may grow with its matches, up to this many floors.
+MATCHES_BUDGET = 20
+GROWS_WITH_MATCHES = ("Board, All", "Board, `")
 
 
 def main():
@@ -112,13 +115,16 @@ def _pages(title, names, runs):
     for name in names:
         budget = first["base"][name][0]
         cells = [_cell(run["base"][name][2], budget) for run in runs.values()]
-        cells += [
-            _cell(run["grown"][name][2] / run["base"][name][2], budget and GROWTH_BUDGET, "×")
-            for run in runs.values()
-            if "grown" in run
-        ]
+        cells += [_grown_cell(name, run) for run in runs.values() if "grown" in run]
         rows.append([name, f"{budget:g}" if budget else "", *cells])
     _table(title, headings, rows)
+
+
+def _grown_cell(name, run):
+    (budget, _, base), grown = run["base"][name], run["grown"][name][2]
+    if budget and not name.startswith(GROWS_WITH_MATCHES):
+        return _cell(grown / base, GROWTH_BUDGET, "×")
+    return _cell(grown, MATCHES_BUDGET)
 
 
 def _cell(value, budget, unit=""):

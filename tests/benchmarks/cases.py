@@ -1,12 +1,12 @@
 """What is timed inside one process: pages, the API and the store."""
 
-import html
 import itertools
 import random
-import re
+import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from bs4 import BeautifulSoup
 from django.core.cache import cache
 from django.core.handlers.wsgi import WSGIHandler
 from django.test import Client
@@ -75,7 +75,7 @@ class Bench:
         api = self.get(f"/api/v1/repos/{NAME}/stacks?limit=100")
         yield Case("API, 100 stacks", 3, api)
         yield Case("API, 100 stacks, after a sync", 3, api, self._sync)
-        yield Case("Poll with nothing new", 0.5, self._poll())
+        yield self._poll()
         yield self._change("One PR changes", self.numbers)
         yield self._change("One PR changes, at the bottom of 40", [self.deepest])
         log = logs.typical()
@@ -92,23 +92,29 @@ class Bench:
             yield Case(f"Board, {label}, nothing cached", None, board, cache.clear)
 
     def _pulls(self) -> Iterator[Case]:
-        pane = {"HTTP_HX_REQUEST": "true", "HTTP_HX_TARGET": "pane"}
+        pane = {"HTTP_HX_REQUEST": "true"}
         deep = range(self.deepest, self.deepest + generate.DEEPEST)
         for kind, headers in (("page", {}), ("pane", pane)):
             for where, numbers in (("", self.numbers[:40]), (", in a stack of 40", deep)):
                 pages = itertools.cycle(self.get(f"/{NAME}/pull/{n}", **headers) for n in numbers)
                 cache.clear()
-                yield Case(f"PR {kind}{where}", 1.7, lambda pages=pages: next(pages)())
+                yield Case(f"PR {kind}{where}", 1.6, lambda pages=pages: next(pages)())
 
-    def _poll(self):
-        repositories.update(self.repository, synced_at=timezone.now())
-        page = self.get(f"/{NAME}/?scope=all")().decode()
-        address = html.unescape(re.search(r'id="poll"[^>]*hx-get="([^"]+)"', page)[1])
-        return self.get(address, 204, HTTP_HX_REQUEST="true")
+    def _poll(self) -> Case:
+        url, polls = f"/{NAME}/?scope=all", []
+
+        def prepare():
+            time.sleep(2 * (timezone.now().second == 59))  # each minute has its own version
+            page = BeautifulSoup(self.get(url)(), "html.parser").find(id="page")
+            headers = {"HTTP_HX_REQUEST": "true", "HTTP_HX_TRIGGER": "poll"}
+            polls.append(self.get(url, 204, HTTP_X_PAGE_VERSION=page["data-version"], **headers))
+
+        return Case("Poll with nothing new", 0.5, lambda: polls.pop()(), prepare)
 
     def _other_pages(self) -> Iterator[Case]:
         stack = self.repository.pulls.get(number=self.deepest).stack_id
         pages = {
+            "Board with a stack of 40 open": f"/{NAME}/?scope=all&stack={stack}",
             "Failures": f"/{NAME}/failures?scope=all",
             "Activity": f"/{NAME}/activity?scope=all",
             "Waits": f"/{NAME}/waits?scope=all",

@@ -117,9 +117,11 @@ def findings(stack: Stack, number: int, ci: CI, *, is_root: bool) -> tuple[Findi
 
 
 def _jobs(cause: Cause, failures: list[Failure], *, mixed: bool) -> list[Job]:
-    told, jobs = {cause.text}, []
+    told, jobs = set(), []
     for failure in failures:
-        excerpt = "" if cause.log else failure.excerpt or ""
+        excerpt = failure.excerpt or ""
+        if cause.log or excerpt.endswith(cause.text):
+            excerpt = ""
         category = CATEGORIES.get(failure.category, failure.category) if mixed else ""
         jobs.append(Job(failure, category, "" if excerpt in told else excerpt[:_LINE_LENGTH]))
         told.add(excerpt)

@@ -53,6 +53,10 @@ class Table(NamedTuple):
         return 5 + len(self.columns)
 
     @property
+    def has_sizes(self) -> bool:
+        return any(row.member.additions is not None for row in self.rows)
+
+    @property
     def rows_end(self) -> str:
         """The lines that go on below the rows."""
         return self.rows[-1].segment.onward
