@@ -62,7 +62,7 @@ def _add_queue_failures(session: Session, state: MergeState, before: MergeState 
         removal.failed = known.get(removal.sha, [])
     for removal in state.queue_removals[-1:]:
         if removal.sha and not removal.failed and not state.queue_entry:
-            checks = fetch_commit_checks(session.remote, removal.sha)
+            checks = fetch_commit_checks(session.remote, [removal.sha]).get(removal.sha)
             failed = checks.failed or [] if checks else []
             removal.failed = [check for check in failed if check.outcome != "cancelled"] or failed
 
