@@ -94,14 +94,12 @@ class ReasonTracker:
         if self._is_known_job_failure(pull, reason):
             return _Standing.ANNOUNCED
         elsewhere = self._announced_anywhere(reason)
-        if reason.origin_open and any(old.origin_open for old in elsewhere.values()):
+        said_to_be_open = any(old.origin_open for old in elsewhere.values())
+        if said_to_be_open and reason.origin_open and reason.action == "wait":
             return _Standing.ANNOUNCED
         for lower in self._under(pull):
             blamed = lower.number in elsewhere and not elsewhere[lower.number].origin_open
-            failed_jobs = {job for c in lower.ci.causes if c.blocking for job in c.jobs}
-            if (blamed and _is_unsettled(lower)) or (
-                reason.vague and failed_jobs.issuperset(reason.jobs)
-            ):
+            if (blamed and _is_unsettled(lower)) or _may_fail_alike(lower, reason):
                 return _Standing.LOWER_PRS
         return _Standing.NEW
 
@@ -156,8 +154,8 @@ class ReasonTracker:
             return any(incident.blocking for incident in self.stack.incidents)
         if is_dormant(old, pull):
             return True
-        if any(b.inherited_from and old.key in b.reasons for b in pull.blockers):
-            return False
+        if any(old.key in blocker.reasons for blocker in pull.blockers):
+            return self.held  # it now belongs to a lower PR, or its correction is waiting
         if any(reason.vague and not set(reason.jobs).isdisjoint(old.jobs) for reason in current):
             return True
         if old.kind == "conflict":
@@ -195,10 +193,17 @@ def _action(blocker: Blocker, cause: Cause | None) -> Action:
 
 def _asks_more(reason: BlockReason, old: BlockReason) -> bool:
     """Whether the same failure now needs another person, or another step."""
-    if reason.origin_open or not old.action:
+    if not old.action or (reason.vague and not old.vague):
         return False
-    comparable = old.origin_open or not (old.vague or reason.vague)
-    return comparable and (old.actor, old.action) != (reason.actor, reason.action)
+    if reason.origin_open and (reason.action == "wait" or not old.origin_open):
+        return False
+    return (old.actor, old.action) != (reason.actor, reason.action)
+
+
+def _may_fail_alike(lower: PullAnswer, reason: BlockReason) -> bool:
+    """The same jobs fail there, and on one of the two PRs their error is not known."""
+    causes = [c for c in lower.ci.causes if c.blocking and (c.generic or reason.vague)]
+    return bool(causes) and {job for cause in causes for job in cause.jobs}.issuperset(reason.jobs)
 
 
 def _same(one: BlockReason, other: BlockReason) -> bool:

@@ -81,9 +81,10 @@ def test_two_faults_in_one_message_give_each_person_their_step(three):
     assert notice.next_step == "Fix #1 and push again (ann). Fix #3 and push again (cy)."
 
 
-def test_a_failure_whose_log_is_not_read_yet_is_not_blamed_on_the_upper_pr(three):
-    three.change(1, 2, checks=failing())
-    three.change(3, checks=failing(None))
+@pytest.mark.parametrize("unread", [1, 2, 3])
+def test_a_log_that_is_not_read_yet_puts_no_blame_on_an_upper_pr(three, unread):
+    three.change(1, 2, 3, checks=failing())
+    three.change(unread, checks=failing(None))
     assert asked(three.notices()) == [("fix", 1, "ann")]
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from stackviz.notify import channels
+from stackviz.notify import channels, news
 from stackviz.notify.models import Message
 from tests.accounts.people import hosted, member
 from tests.factories import checks
@@ -34,13 +34,15 @@ class Week:
     def wait(self, minutes):
         """Let time pass with the worker running, and check every message that it makes."""
         for _ in range(2):
-            self.story.notices(after=minutes * 30)
-        for login, inbox in self.inboxes.items():
-            for notice in self.story.notices(inbox, after=0):
-                self.heard[login].append(notice)
-                for action in notice.actions:
-                    if action.kind == "fix":
-                        self.check_fix(login, action, notice)
+            self.story.clock.shift(minutes * 30)
+            news.settle(timezone.now())
+        unread = Message.objects.filter(state="unread", reader__login__in=self.heard)
+        for message in unread.select_related("reader").order_by("pk"):
+            self.heard[message.reader.login].append(message.notice)
+            for action in message.notice.actions:
+                if action.kind == "fix":
+                    self.check_fix(message.reader.login, action, message.notice)
+        unread.update(state="read")
 
     def check_fix(self, reader, action, notice):
         culprits = {number for number, _ in self.faults.values()}
@@ -87,13 +89,18 @@ class Week:
         for number, job in self.random.sample(runs, len(runs)):
             self.wait(self.random.choice([0, 0, 1, 5, 5, 40]))
             running[number].remove(job)
-            failed = {
-                job: error
-                for job, (culprit, error) in self.faults.items()
-                if number >= culprit and job not in running[number]
-            }
-            result = checks(failed, JOBS, sorted(running[number]), timezone.now())
-            self.story.change(number, checks=result)
+            if self.random.random() < 0.3:  # the job's log is read a little later
+                self.report(number, running[number], unread=job)
+                self.wait(self.random.choice([0, 1, 3]))
+            self.report(number, running[number])
+
+    def report(self, number, running, unread=None):
+        failed = {
+            job: None if job == unread else error
+            for job, (culprit, error) in self.faults.items()
+            if number >= culprit and job not in running
+        }
+        self.story.change(number, checks=checks(failed, JOBS, sorted(running), timezone.now()))
 
     def review_round(self):
         """A request, then perhaps a review and the author's answer to it, then an approval."""
@@ -119,7 +126,7 @@ class Week:
         assert self.heard[other] == []
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(45))
 def test_a_random_week(story, seed):
     with hosted():
         week, start = Week(story, seed), timezone.now()
