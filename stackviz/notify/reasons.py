@@ -89,12 +89,12 @@ class ReasonTracker:
 
     def _standing_of_failure(self, pull: PullAnswer, reason: BlockReason) -> _Standing:
         """CI finishes in any order, so the lowest PR that has an error changes for a while."""
-        if old := self._announced_here(pull, reason):
-            return _Standing.NEW if _asks_more(reason, old) else _Standing.ANNOUNCED
-        if self._is_known_job_failure(pull, reason):
+        old = self._announced_here(pull, reason)
+        known = not _asks_more(reason, old) if old else self._is_known_job_failure(pull, reason)
+        if known:
             return _Standing.ANNOUNCED
         elsewhere = self._announced_anywhere(reason)
-        said_to_be_open = any(old.origin_open for old in elsewhere.values())
+        said_to_be_open = any(each.origin_open for each in elsewhere.values())
         if said_to_be_open and reason.origin_open and reason.action == "wait":
             return _Standing.ANNOUNCED
         for lower in self._under(pull):

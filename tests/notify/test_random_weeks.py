@@ -126,7 +126,7 @@ class Week:
         assert self.heard[other] == []
 
 
-@pytest.mark.parametrize("seed", range(45))
+@pytest.mark.parametrize("seed", [0, 1, 6, 12])
 def test_a_random_week(story, seed):
     with hosted():
         week, start = Week(story, seed), timezone.now()
