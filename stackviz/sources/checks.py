@@ -2,14 +2,33 @@
 
 from collections.abc import Iterable
 
-from stackviz.snapshot import Checks, FailedCheck
+from stackviz.formats.logs import Explanation
+from stackviz.snapshot import Checks, FailedCheck, LoggedError
 from stackviz.sources.attempts import FAILURES, Run, sort_attempts
 
-__all__ = ["DRCI_CHECK", "Run", "summarize_checks"]
+__all__ = ["DRCI_CHECK", "Run", "set_errors", "summarize_checks"]
 
 DRCI_CHECK = "Dr.CI"
 
 _SKIPPED = {"SKIPPED", "NEUTRAL"}
+
+
+def set_errors(check: FailedCheck, found: Explanation) -> None:
+    """Keep what the job's log says."""
+    check.more_errors = found.omitted > 0
+    check.errors = [
+        LoggedError(
+            headline=failure.headline,
+            identity=failure.identity,
+            kind=failure.kind.value,
+            generic=failure.generic,
+            test=failure.test,
+            reproduce=failure.reproduce,
+            lines=list(failure.lines),
+            telling=failure.telling,
+        )
+        for failure in found.failures
+    ]
 
 
 def summarize_checks(sha: str | None, runs: Iterable[Run]) -> Checks:

@@ -7,3 +7,8 @@ TEAMS = {
     "Compiler": ["mira", "tomas", "yuki", "priya", "oskar"],
     "Runtime": ["amara", "felix", "noor", "diego", "lena"],
 }
+
+
+def team_name(team: str) -> str:
+    """As GitHub names it in a review request."""
+    return f"{NAME.partition('/')[0]}/{team.lower()}"

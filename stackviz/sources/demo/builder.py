@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from stackviz.snapshot import Comment, CommitSnapshot, Review, StateChange
+from stackviz.snapshot import Comment, CommitSnapshot, Review, ReviewEvent, StateChange
 from stackviz.sources.demo import NAME, text
 from stackviz.sources.demo.text import Fail
 
@@ -28,7 +28,16 @@ class Push:
     sha: str
     listed: list[int]
     failures: Sequence[Fail]
-    running: int
+    running: int = 0
+    revision: int = 0  # how often the PR had been amended
+    based_at: datetime | None = None  # when the trunk under it was fetched
+    base: str | None = None
+
+
+class Thread(NamedTuple):
+    line: int
+    comments: list[Comment]
+    resolved: bool
 
 
 @dataclass
@@ -43,18 +52,34 @@ class Pull:
     conflicts: bool = False
     ancestry_known: bool = True
     fetched: bool = True
+    module: str = ""  # the file that it is about
+    revision: int = 0
+    broke: Sequence[Fail] = ()  # on the trunk, before its last revert
     labels: list[str] = field(default_factory=lambda: ["topic: not user facing"])
     asked: list[str] = field(default_factory=list)
     pushes: list[Push] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
+    requests: list[ReviewEvent] = field(default_factory=list)  # those after the first
+    threads: list[Thread] = field(default_factory=list)
     changes: list[StateChange] = field(default_factory=list)
+
+    @property
+    def area(self) -> str:
+        tags = re.findall(r"\[([a-z]+)\]", self.title)
+        return tags[-1] if tags else "core"
 
     @property
     def head_ref(self) -> str:
         if self.mode == "branches":
             return f"{self.author}/{re.sub('[^a-z]+', '-', self.title.lower())}"
         return f"gh/{self.author}/{self.number % 1000}/head"
+
+    def head(self, at: datetime) -> Push:
+        return [push for push in self.pushes if push.at <= at][-1]
+
+    def open_parent(self, at: datetime) -> "Pull | None":
+        return self.under if self.under and not self.under.closed_by(at) else None
 
     def closed_by(self, at: datetime) -> bool:
         return sum(change.at <= at for change in self.changes) % 2 == 1
@@ -68,6 +93,8 @@ class World:
         self.now = now
         self.pulls: dict[int, Pull] = {}
         self.commits: list[CommitSnapshot] = []
+        self.broken_by: dict[str, Sequence[Fail]] = {}  # by trunk commit
+        self.fixed_by: dict[str, Sequence[Fail]] = {}
 
     def ago(self, hours: float) -> datetime:
         return self.now - timedelta(hours=hours)
@@ -87,6 +114,7 @@ class World:
             while number in self.pulls:
                 number += 1
             on = self.pulls[number] = Pull(number, title, author, mode, on)
+            on.labels.insert(0, f"module: {on.area}")
             pulls.append(on)
         return Chain(self, pulls)
 
@@ -115,17 +143,32 @@ class Chain:
             vars(pull).update(fields)
         return self
 
-    def submit(self, hours: float, *failures: Sequence[Fail], running: int = 0) -> "Chain":
+    def describe(self, *bodies: str) -> "Chain":
+        for pull, body in zip(self.pulls, bodies, strict=True):
+            pull.body = body
+        return self
+
+    def amend(self) -> "Chain":
+        """Change the code, for the next `submit`."""
+        for pull in self.pulls:
+            pull.revision += 1
+        return self
+
+    def submit(
+        self, hours: float, *failures: Sequence[Fail], running: int = 0, rebase: bool = False
+    ) -> "Chain":
         """Push every PR. `failures` has one list a PR, and the last serves all the PRs above."""
         at = self.world.ago(hours)
         listed = [pull.number for pull in self.pulls]
-        lower = self.pulls[0].under
-        while lower and not lower.closed_by(at):
+        bottom = self.pulls[0]
+        while lower := bottom.open_parent(at):
             listed.insert(0, lower.number)
-            lower = lower.under
+            bottom = lower
+        based_at = bottom.head(at).based_at if bottom.pushes and not rebase else at
         for index, pull in enumerate(self.pulls):
             failed = failures[min(index, len(failures) - 1)] if failures else []
-            pull.pushes.append(Push(at, sha(pull.number, hours), listed, failed, running))
+            head = sha(pull.number, hours)
+            pull.pushes.append(Push(at, head, listed, failed, running, pull.revision, based_at))
         return self
 
     def review(self, hours: float, by: str, state: str = "APPROVED", body: str = "") -> "Chain":
@@ -134,6 +177,19 @@ class Chain:
             pull.reviews.append(
                 Review(author=by, state=state, body=body, submitted_at=at, association="MEMBER")
             )
+        return self
+
+    def ask_again(self, hours: float, reviewer: str) -> "Chain":
+        at = self.world.ago(hours)
+        for pull in self.pulls:
+            pull.requests.append(ReviewEvent(kind="requested", at=at, reviewer=reviewer))
+        return self
+
+    def discuss(self, line: int, *said: tuple[float, str, str], resolved: bool = False) -> "Chain":
+        """A thread on the top PR. Each comment is its hour, its author and its text."""
+        ago = self.world.ago
+        comments = [Comment(author=by, body=body, created_at=ago(at)) for at, by, body in said]
+        self.pulls[-1].threads.append(Thread(line, comments, resolved))
         return self
 
     def say(self, hours: float, by: str, body: str, on: Pull | None = None) -> Comment:
@@ -164,23 +220,35 @@ class Chain:
         self.say(hours, MERGE_BOT, text.merge_failed(self.pulls[-1].job_links(jobs)))
         return self
 
-    def land(self, hours: float) -> "Chain":
+    def land(
+        self, hours: float, breaks: Sequence[Fail] = (), fixes: Sequence[Fail] = ()
+    ) -> "Chain":
         self.merge(hours + 1.5)
         for index, pull in enumerate(self.pulls):
             under = [lower.number for lower in self.pulls[:index]]
             approver = pull.reviews[-1].author or ""
             message = text.land_message(NAME, pull.number, pull.title, approver, under)
-            self._change(pull, "closed", hours, MERGE_BOT, self.world.commit(hours, message))
+            oid = self.world.commit(hours, message)
+            self._change(pull, "closed", hours, MERGE_BOT, oid)
+        self.world.broken_by[oid], self.world.fixed_by[oid] = breaks, fixes
         return self
 
-    def revert(self, hours: float, by: str, kind: str, why: str, follow_up: str = "") -> "Chain":
+    def revert(
+        self,
+        hours: float,
+        by: str,
+        kind: str,
+        why: str,
+        follow_up: str = "",
+        broke: Sequence[Fail] = (),
+    ) -> "Chain":
         """Revert the bottom PR, which takes the others with it."""
         bottom = self.pulls[0]
         asked = self.say(hours + 0.1, by, f'@pytorchbot revert -m "{why}" -c {kind}', bottom)
         self.say(hours + 0.05, MERGE_BOT, "@pytorchbot successfully started a revert job.", bottom)
         for pull in reversed(self.pulls):
             landed = pull.changes[-1].commit or ""
-            self.world.commit(
+            oid = self.world.commit(
                 hours,
                 text.revert_message(
                     NAME, pull.number, pull.title, landed, by, why, asked.url or ""
@@ -191,6 +259,7 @@ class Chain:
                 how = f"reverted as part of the stack under #{bottom.number}"
             self.say(hours, MERGE_BOT, f"@{pull.author} your PR has been {how}.", pull)
             self._change(pull, "reopened", hours, MERGE_BOT)
+        bottom.broke = self.world.broken_by[landed] = self.world.fixed_by[oid] = broke
         if follow_up:
             self.say(hours - 0.1, by, follow_up, bottom)
         return self

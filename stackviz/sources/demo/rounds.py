@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from stackviz.snapshot import CommitSnapshot, Incident, PullSnapshot
-from stackviz.sources.demo import NAME, TEAMS, observe, past, story
+from stackviz.snapshot import Incident, PullSnapshot
+from stackviz.sources.demo import NAME, TEAMS, observe, stories, team_name, trunk
 from stackviz.sources.demo.builder import World
 
 INCIDENTS = [
@@ -14,29 +14,32 @@ INCIDENTS = [
         url=f"https://github.com/{NAME}/issues/47950",
     )
 ]
+CI_LABELS = ["ciflow/binaries", "ciflow/periodic", "ciflow/trunk"]
+APPROVER_TEAMS = {team_name(name): logins for name, logins in TEAMS.items()}
 MERGE_RULES = f"""
 - name: Maintainers
   patterns: ['*']
-  approved_by: [{", ".join(login for team in TEAMS.values() for login in team)}]
+  approved_by: [{", ".join(APPROVER_TEAMS)}]
   mandatory_checks_name: [EasyCLA, Lint, pull]
 """
 
 # Hours before now. A push is remembered only if a poll sees it before the next push.
-_POLLS = [98, 57, 26, 0]
+_POLLS = [98, 57, 26, 15, 0]
 
 
 class Round(NamedTuple):
     at: datetime
-    pulls: list[PullSnapshot]
-    commits: list[CommitSnapshot]
+    pulls: list[PullSnapshot]  # those that changed since the round before
+    trunk: list[trunk.TestedCommit]  # all of it so far, oldest first
 
 
 def rounds(now: datetime) -> Iterator[Round]:
-    """Each round holds what changed since the one before. The last is at `now`."""
+    """The last is at `now`."""
     world = World(now)
-    story.tell(world)
-    past.tell(world)
-    commits = sorted(world.commits, key=lambda commit: commit.committed_at)
+    stories.tell(world)
+    commits = trunk.tested_commits(world)
+    trunk.put_pushes_on(commits, world)
+    by_oid = {each.commit.oid: each for each in commits}
     seen: dict[int, datetime | None] = {}
     for hours in _POLLS:
         at = world.ago(hours)
@@ -46,6 +49,9 @@ def rounds(now: datetime) -> Iterator[Round]:
             for number, changed in changes.items()
             if changed != seen.get(number)
         ]
-        due = [commit for commit in commits if commit.committed_at <= at]
-        seen, commits = changes, commits[len(due) :]
-        yield Round(at, pulls, due)
+        for pull in pulls:
+            base = by_oid.get(world.pulls[pull.number].head(at).base or "")
+            if base and pull.checks and pull.checks.failed:
+                pull.trunk_checks = base.checks
+        seen = changes
+        yield Round(at, pulls, trunk.until(commits, at))

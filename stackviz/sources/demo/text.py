@@ -19,7 +19,8 @@ _SECTIONS = {
 class Fail(NamedTuple):
     job: str
     error: str
-    category: str = "new"  # new, cancelled, flaky, broken_trunk or unstable
+    category: str = "new"  # one of Dr. CI's sections, or "retried" if it passed on a re-run
+    log: str = ""
 
 
 def job_id(sha: str, job: str) -> int:
@@ -97,7 +98,7 @@ def _section(repo: str, hud: str, sha: str, failures: list[Fail]) -> list[str]:
         return []
     title, description = _SECTIONS[failures[0].category]
     lines = [f"<details open><summary><b>{title}</b> - {description}</summary><p>", ""]
-    for job, error, _ in sorted(failures):
+    for job, error, *_ in sorted(failures):
         lines.append(f"* [{job}]({hud}#{job_id(sha, job)}) ([gh]({job_url(repo, sha, job)}))")
         if error:
             lines.append(f"    `{error}`")

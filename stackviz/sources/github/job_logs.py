@@ -3,7 +3,8 @@
 import httpx
 
 from stackviz.formats.logs import Explanation, explain
-from stackviz.snapshot import FailedCheck, LoggedError
+from stackviz.snapshot import FailedCheck
+from stackviz.sources.checks import set_errors
 from stackviz.sources.github.answer import dig
 from stackviz.sources.github.errors import Unreadable
 from stackviz.sources.github.reads import Endpoint
@@ -38,20 +39,7 @@ def read_errors(remote: Remote, check: FailedCheck, *, with_log: bool = True) ->
     found = read([])
     if found.generic and (annotations := _annotations(remote, check.id)):
         found = read(annotations)
-    check.more_errors = found.omitted > 0
-    check.errors = [
-        LoggedError(
-            headline=failure.headline,
-            identity=failure.identity,
-            kind=failure.kind.value,
-            generic=failure.generic,
-            test=failure.test,
-            reproduce=failure.reproduce,
-            lines=list(failure.lines),
-            telling=failure.telling,
-        )
-        for failure in found.failures
-    ]
+    set_errors(check, found)
 
 
 def _annotations(remote: Remote, job_id: int | None) -> list[str]:

@@ -2,7 +2,7 @@ import msgspec
 from django.core.management import call_command
 
 from stackviz.snapshot import Incident
-from stackviz.sources.demo import jobs
+from stackviz.sources.demo.failures import CONV, FLAKY_TIMER
 from stackviz.stacks import repositories
 from stackviz.web.reports import failures
 from tests.factories import checks, pull, stack
@@ -39,8 +39,8 @@ def test_causes_rank_by_stacks_and_then_authors_and_a_stack_counts_once(client, 
 
 def test_blocking_causes_can_be_shown_alone(client, world):
     for hours in (5, 6):
-        world.stack("mira", hours, "Noisy").submit(hours, jobs.FLAKY_TIMER)
-    world.stack("yuki", 7, "Broken").submit(7, jobs.CONV)
+        world.stack("mira", hours, "Noisy").submit(hours, FLAKY_TIMER)
+    world.stack("yuki", 7, "Broken").submit(7, CONV)
     world.save()
 
     everything = client.get(f"{world.root}failures")

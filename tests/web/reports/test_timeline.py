@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from stackviz.sources.demo import jobs
+from stackviz.sources.demo import failures, jobs
 from stackviz.stacks.models import Stack
 from stackviz.web.reports.timeline import timeline
 from tests.factories import comment, pull
@@ -15,7 +15,9 @@ def drawn():
 
 
 def test_a_lane_tells_pushes_approval_merges_land_revert_and_reland(world):
-    chain = world.stack("mira", 200, "Scan").submit(200, jobs.WARP).submit(180).review(170, "yuki")
+    chain = (
+        world.stack("mira", 200, "Scan").submit(200, failures.WARP).submit(180).review(170, "yuki")
+    )
     chain.merge(160).merge_fails(158, jobs.MACOS).land(130)
     chain.revert(100, "lena", "nosignal", "Broke it").submit(50).land(10)
     world.save()
@@ -39,7 +41,7 @@ def test_a_lane_tells_pushes_approval_merges_land_revert_and_reland(world):
 
 
 def test_only_the_lowest_failing_push_is_red_and_a_submit_lines_up(world):
-    world.stack("mira", 9, "A", "B", "C").submit(9, [], jobs.CONV).submit(3)
+    world.stack("mira", 9, "A", "B", "C").submit(9, [], failures.CONV).submit(3)
     world.save()
 
     first = [lane.marks[0] for lane in drawn()["lanes"]]

@@ -1,13 +1,13 @@
 from stackviz.accounts import teams
 from stackviz.accounts.models import Team
-from stackviz.sources.demo import jobs
+from stackviz.sources.demo import failures
 from tests.web.html import parse
 from tests.web.reports.reading import rows, words
 
 
 def tell(world):
-    world.stack("mira", 200, "Red for long").submit(200, jobs.CONV)
-    world.stack("yuki", 2, "Red just now").submit(2, jobs.STRIDES)
+    world.stack("mira", 200, "Red for long").submit(200, failures.CONV)
+    world.stack("yuki", 2, "Red just now").submit(2, failures.STRIDES)
     world.stack("mira", 30, "Unread").submit(30)
     world.stack("yuki", 9, "Mergeable").submit(9).review(5, "rev")
     back = world.stack("mira", 90, "Taken back").submit(90).review(80, "rev").land(70)
