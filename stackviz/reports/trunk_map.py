@@ -100,7 +100,8 @@ def trunk_map(
 
 def _base_concerns(trunk: Trunk, base_sha: str, recent: int) -> set[str]:
     if (depth := trunk.depths.get(base_sha)) is None:
-        return {"old"} if base_sha and trunk.commits else set()
+        # It is before the stored commits, which shows its age only once those reach far enough.
+        return {"old"} if base_sha and len(trunk.commits) > recent else set()
     holds = {"failing": trunk.commits[depth].ci_state == "failing", "old": depth >= recent}
     return {name for name in holds if holds[name]}
 
@@ -200,7 +201,7 @@ def _describe(trunk: Trunk, commits: list[Commit]) -> list[Stop]:
 
 def _off_the_line(branches: list[Branch], *, trunk_is_known: bool) -> list[Stop]:
     older, unknown = Stop(kind="unknown"), Stop(kind="unknown")
-    older.title, unknown.title = "An older commit, or another branch", "Base commit not known"
+    older.title, unknown.title = "Older commits, or other branches", "Base commit not known"
     for branch in branches:
         if branch.behind is None:
             (older if branch.stack.base_sha and trunk_is_known else unknown).branches.append(branch)

@@ -4,7 +4,7 @@ from tests.web.board.pages import ROOT
 from tests.web.conftest import busy, repository  # noqa: F401
 
 API = f"/api/v1/repos{ROOT}"
-REPORTS = {"activity": "Activity", "waits": "Waits", "standup": "Standup"}
+REPORTS = {"activity": "Activity", "waits": "Waits", "failures": "Failures", "standup": "Standup"}
 
 pytestmark = pytest.mark.usefixtures("busy")
 

@@ -4,8 +4,9 @@ from functools import partial
 
 import pytest
 
+from stackviz.reports import failure_trends
 from stackviz.sources.demo.text import Fail, drci_comment
-from stackviz.stacks import failure_trends, trunk_state
+from stackviz.stacks import trunk_state
 from tests.situations import builders
 from tests.situations.builders import EXIT, NAME, ago, failing, job, oid, pull, step, trunk
 

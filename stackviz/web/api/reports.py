@@ -1,24 +1,24 @@
 """The API's figures for a repository: those of the report pages."""
 
-from typing import Annotated
-
 from django.http import HttpResponse
-from ninja import Query
+from ninja import P, QueryEx
 
 from stackviz.accounts.access import Request
 from stackviz.errors import UserError
 from stackviz.reports.activity import Activity, activity
+from stackviz.reports.failures import Failures, failures
 from stackviz.reports.standup import Standup, parse_since, standup
 from stackviz.reports.waits import Waits, waits
 from stackviz.web.api.base import api, json_response, returns
 from stackviz.web.board.scope import Scope, scope_of
+from stackviz.web.reports.failures import hits_in
 from stackviz.web.reports.page import open_stacks
 
 _ROOT = "/repos/{owner}/{repo}"
 
-ScopeKey = Annotated[str, Query(description="all, mine or team:NAME")]  # type: ignore[type-arg]
-Since = Annotated[str, Query(description="A date, a time, or an age such as 7d")]  # type: ignore[type-arg]
-Filter = Annotated[str, Query(description="A filter, as on the board")]  # type: ignore[type-arg]
+ScopeKey = QueryEx[str, P(description="all, mine or team:NAME")]
+Since = QueryEx[str, P(description="A date, a time, or an age such as 7d")]
+Filter = QueryEx[str, P(description="A filter, as on the board")]
 
 
 @api.get(f"{_ROOT}/activity", operation_id="get_activity", openapi_extra=returns(Activity))
@@ -31,6 +31,20 @@ def get_activity(request: Request, owner: str, repo: str, scope: ScopeKey = "all
 def get_waits(request: Request, owner: str, repo: str, scope: ScopeKey = "all") -> HttpResponse:
     """What the open stacks wait for, for how long, and who owes them a review."""
     return json_response(waits(open_stacks(request.repository, _scope(request, scope))))
+
+
+@api.get(f"{_ROOT}/failures", operation_id="get_failures", openapi_extra=returns(Failures))
+def get_failures(
+    request: Request,
+    owner: str,
+    repo: str,
+    scope: ScopeKey = "all",
+    limit: QueryEx[int, P(ge=1, le=500)] = 100,
+    offset: QueryEx[int, P(ge=0, le=10**9)] = 0,
+) -> HttpResponse:
+    """The causes of failures on open stacks, the trunk's state and the flakiest tests."""
+    found = hits_in(request, _scope(request, scope))
+    return json_response(failures(request.repository, found, limit, offset))
 
 
 @api.get(f"{_ROOT}/standup", operation_id="get_standup", openapi_extra=returns(Standup))

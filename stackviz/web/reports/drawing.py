@@ -1,28 +1,25 @@
 """A stack as a Graphviz graph: DOT, an SVG file that stands alone, and SVG for the page."""
 
 import textwrap
-import threading
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import accumulate
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 import graphviz
-import pygraphviz
-from django.conf import settings
+import networkx as nx
 
 from stackviz.formats.text import one_line, printable
 from stackviz.rules.answers import Member, PullAnswer, StackAnswer
+from stackviz.web.reports import rendering
 from stackviz.web.templatetags.ui import LOOKS
 
-# Graphviz keeps global state, and aborts the process when two threads use it.
-_GRAPHVIZ = threading.Lock()
-
-_ROOMY_UP_TO = 12
-_NEAR = 3
-_LINE_LENGTH = 42
-_CARD_INCHES = 4.7
-_ROW_INCHES = 8.8
+_NEAR = 3  # steps down, within which a reland's arrow goes to the PR itself
+_LONG_STACK = 12
+_MOST_SIDE_BY_SIDE = 3
+_STATE_LENGTH = 32
+_POINTS_A_LETTER, _PADDING = 6.4, 64
 _GREY = "#59636e"
 _COLOURS = {
     ("#cf222e", "#fff5f4"): ("blocked", "reverted"),
@@ -32,29 +29,55 @@ _COLOURS = {
 _PAINT = {tone: colours for colours, tones in _COLOURS.items() for tone in tones}
 
 
+@dataclass(frozen=True)
+class Boxes:
+    """The shape of a stack's boxes, chosen so that the drawing fills the page's width."""
+
+    width: int  # in points
+    one_line: bool = False
+    sideways: bool = False  # the trunk is at the left, and a fork's branches are under each other
+
+    @classmethod
+    def of(cls, stack: StackAnswer) -> "Boxes":
+        tree: nx.DiGraph[int] = nx.DiGraph((each.under or 0, each.number) for each in stack.pulls)
+        tips = sum(not tree.succ[number] for number in tree)
+        if tips == 1:
+            return cls(800, one_line=True) if len(stack.pulls) > _LONG_STACK else cls(640)
+        sideways = tips > _MOST_SIDE_BY_SIDE and nx.dag_longest_path_length(tree) < tips
+        return cls(440 if tips == 2 else 360, sideways=sideways)
+
+    @property
+    def letters(self) -> int:
+        """How many fit on a line."""
+        return int((self.width - _PADDING) / _POINTS_A_LETTER)
+
+
 def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: str) -> str:
-    """`pull_url` is the address of a PR without its number."""
-    roomy = _is_roomy(stack)
+    """`pull_url` is the URL of a PR without its number."""
+    boxes = Boxes.of(stack)
     font = {"fontname": "Helvetica", "fontsize": "12", "fontcolor": "#1f2328"}
+    spacing = {"ranksep": "0.16" if boxes.one_line else "0.32", "nodesep": "0.25", "pad": "0.1"}
     graph = graphviz.Digraph(
         "stack",
-        graph_attr={**font, "ranksep": "0.32" if roomy else "0.16", "nodesep": "0.3", "pad": "0.1"},
+        graph_attr={**font, **spacing, "rankdir": "RL" if boxes.sideways else "TB"},
         node_attr={**font, "shape": "box", "style": "rounded,filled", "height": "0.4"},
         edge_attr={**font, "color": _GREY, "arrowsize": "0.6"},
     )
-    graph.attr("node", color=_GREY, fillcolor="#f6f8fa")
+    graph.attr("node", ordering="in", color=_GREY, fillcolor="#f6f8fa")
     graph.node("trunk", _escape(trunk), group="0", **{"class": "trunk"})
     with graph.subgraph(name="cluster_landable") as landable:
         landable.attr(label="Can land now", labeljust="l", labelloc="b")
         landable.attr(fontcolor="#1a7f37", style="rounded,dashed", color="#1a7f37")
         for member in stack.pulls:
             framed = member.number in stack.landable and stack.verdict != "landing"
-            _add_node(landable if framed else graph, member, pull_url, roomy)
-    for member in stack.pulls:
+            _add_node(landable if framed else graph, member, pull_url, boxes)
+    # The main line comes first and is kept straight, so the root is in the corner that is in sight.
+    for member in sorted(stack.pulls, key=lambda member: member.lane):
         graph.edge(
             f"pr{member.number}",
             f"pr{member.under}" if member.under else "trunk",
             style="dashed" if stack.order_inferred and member.under else "solid",
+            weight="1" if member.lane else str(10 * len(stack.pulls)),
         )
     under = {member.number: member.under for member in stack.pulls}
     for pair in _relands(list(pulls)):
@@ -62,38 +85,34 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
     return graph.source
 
 
-def _is_roomy(stack: StackAnswer) -> bool:
-    """A deep stack gets one wide line a PR, unless forks need the width."""
-    return len(stack.pulls) <= _ROOMY_UP_TO or any(member.lane for member in stack.pulls)
-
-
 def _escape(text: str) -> str:
     return graphviz.escape(printable(text).replace("&", "&amp;"))
 
 
 def _state(member: Member) -> str:
-    return one_line(member.note or LOOKS[member.tone][1], 32)
+    return one_line(member.note or LOOKS[member.tone][1], _STATE_LENGTH)
 
 
-def _label(member: Member, roomy: bool) -> list[str]:
-    title = printable(member.title or "Not seen yet")
-    if not roomy:
-        return [f"#{member.number} {one_line(title, _LINE_LENGTH + 12)} · {_state(member)}"]
-    lines = textwrap.wrap(title, _LINE_LENGTH, max_lines=2, placeholder="…")
+def _label(member: Member, boxes: Boxes) -> list[str]:
+    title = printable(member.title or "Not read yet")
+    if boxes.one_line:
+        room = boxes.letters - len(f"#{member.number}  · {_state(member)}")
+        return [f"#{member.number} {one_line(title, room)} · {_state(member)}"]
+    lines = textwrap.wrap(title, boxes.letters, max_lines=2, placeholder="…")
     return [f"#{member.number} · {_state(member)}", *lines]
 
 
-def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, roomy: bool) -> None:
+def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, boxes: Boxes) -> None:
     stroke, fill = _PAINT.get(member.tone, (_GREY, "#f6f8fa"))
     graph.node(
         f"pr{member.number}",
-        "".join(rf"{_escape(line)}\l" for line in _label(member, roomy)),
+        "".join(rf"{_escape(line)}\l" for line in _label(member, boxes)),
         href=f"{pull_url}{member.number}",
         tooltip=f"#{member.number}",
         color=stroke,
         fillcolor=fill,
-        width=str(_CARD_INCHES if roomy else _ROW_INCHES),
-        margin="0.45,0.14" if roomy else "0.45,0.05",
+        width=f"{boxes.width / 72:.2f}",
+        margin="0.45,0.05" if boxes.one_line else "0.45,0.14",
         group=str(member.lane),
         **{"class": member.tone},
     )
@@ -142,54 +161,33 @@ def _add_reland(
     )
 
 
-def svg(source: str) -> bytes:
-    with _GRAPHVIZ:
-        graph = pygraphviz.AGraph(string=source)
-        try:
-            return graph.draw(format="svg", prog="dot")
-        finally:
-            graph.close()
-
-
 def inline(source: str, stack: StackAnswer) -> str:
     """SVG that the stylesheet themes, and whose links fill the pane."""
-    root = ElementTree.fromstring(svg(source))
-    for element in root.iter():
-        element.tag = _local(element.tag)
-        element.attrib = {_local(name): value for name, value in element.attrib.items()}
-    for group in root.iter("g"):
-        group.attrib.pop("id", None)
-        group[:] = [child for child in group if child.tag != "title"]
+    root = rendering.for_a_page(rendering.dot_to_svg(source))
     members = {str(member.number): member for member in stack.pulls}
-    roomy = _is_roomy(stack)
+    boxes = Boxes.of(stack)
     for node in root[0]:
         for link in node.findall("g/a"):
             link.attrib.pop("title", None)
             if node.get("class") != "node outside":
-                _add_details(link, members[link.attrib["href"].rpartition("/")[2]], roomy)
+                _add_details(link, members[link.attrib["href"].rpartition("/")[2]], boxes)
     root[0][:] = sorted(root[0], key=_reading_order)
-    root.attrib |= {name: root.attrib[name].removesuffix("pt") for name in ("width", "height")}
     root.attrib |= {"role": "group", "aria-label": "The stack as a graph"}
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def _local(name: str) -> str:
-    return name.rpartition("}")[2]
-
-
-def _add_details(link: Element, member: Member, roomy: bool) -> None:
+def _add_details(link: Element, member: Member, boxes: Boxes) -> None:
     """Add what Graphviz cannot: the icon, the hooks for the pane, and a state in its own colour."""
     link.attrib |= {"id": f"node-{member.number}", "data-pull": str(member.number), "data-row": ""}
     # htmx boosts no links inside an SVG.
     link.attrib |= dict.fromkeys(["href", "hx-get"], f"?pull={member.number}")
     first = link.findall("text")[0]
     x, y = float(first.attrib["x"]), float(first.attrib["y"])
-    icon = f"{settings.STATIC_URL}vendor/octicons.svg#{LOOKS[member.tone][0]}"
-    SubElement(link, "use", href=icon, x=f"{x - 22:g}", y=f"{y - 12.5:g}", width="16", height="16")
+    rendering.add_icon(link, LOOKS[member.tone][0], x - 14, y - 4.5)
     state = first
-    if not roomy:
+    if boxes.one_line:
         first.text = (first.text or "").removesuffix(f" · {_state(member)}")
-        place = {"x": f"{x + _ROW_INCHES * 72 - 46:g}", "y": f"{y:g}", "text-anchor": "end"}
+        place = {"x": f"{x + boxes.width - 46:g}", "y": f"{y:g}", "text-anchor": "end"}
         state = SubElement(link, "text", place)
         state.text = _state(member)
     state.set("class", "state")

@@ -33,6 +33,12 @@ class Row(NamedTuple):
     stop: Stop
     branch: Branch | None
     has_commit: bool
+    is_first: bool  # of its stop
+
+    @property
+    def has_label(self) -> bool:
+        """The stacks without a stored commit can be many, so their heading comes first."""
+        return self.has_commit if self.stop.sha else self.is_first
 
 
 class DrawnStack(NamedTuple):
@@ -44,8 +50,9 @@ class DrawnStack(NamedTuple):
 def rows_of(stops: list[Stop]) -> list[Row]:
     rows = []
     for stop in stops:
-        *upper, lowest = [*stop.branches] or [None]
-        rows += [*(Row(stop, branch, False) for branch in upper), Row(stop, lowest, True)]
+        last = len(stop.branches) - 1
+        own = [Row(stop, each, n == last, n == 0) for n, each in enumerate(stop.branches)]
+        rows += own or [Row(stop, None, True, True)]
     return rows
 
 

@@ -14,7 +14,7 @@ from stackviz.stacks import queries
 from stackviz.stacks.models import Stack
 from stackviz.web.board.stack import find_stack, stack_context
 from stackviz.web.live import versioned
-from stackviz.web.reports import drawing, timeline
+from stackviz.web.reports import drawing, rendering, timeline
 from stackviz.web.reports.page import cached_html, own_pull_url, public_pull_url
 
 
@@ -27,7 +27,7 @@ def graph_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
     def draw() -> str:
         return drawing.inline(_dot(stack, own_pull_url(stack.repository)), stack.answer)
 
-    return _stack_view(request, stack, "graph", draw)
+    return _render_view(request, stack, "graph", draw)
 
 
 @reader
@@ -36,7 +36,7 @@ def graph_file(request: Request, stack_id: int, extension: str, **_: str) -> Htt
     stack = find_stack(request, stack_id)
     source = _dot(stack, public_pull_url(request))
     if extension == "svg":
-        response = HttpResponse(drawing.svg(source), content_type="image/svg+xml")
+        response = HttpResponse(rendering.dot_to_svg(source), content_type="image/svg+xml")
     else:
         response = HttpResponse(source, content_type="text/vnd.graphviz; charset=utf-8")
     name = f"stack-{stack.pk}.{extension}"
@@ -54,10 +54,12 @@ def timeline_page(request: Request, stack_id: int, **_: str) -> HttpResponse:
         lanes = timeline.timeline(stack.answer, _pulls(stack))
         return render_to_string("reports/lanes.html", {"timeline": lanes})
 
-    return _stack_view(request, stack, "timeline", draw)
+    return _render_view(request, stack, "timeline", draw)
 
 
-def _stack_view(request: Request, stack: Stack, view: str, draw: Callable[[], str]) -> HttpResponse:
+def _render_view(
+    request: Request, stack: Stack, view: str, draw: Callable[[], str]
+) -> HttpResponse:
     html = cached_html((view, stack.pk, stack.repository.name), stack.version, draw)
     context = stack_context(request, stack) | {"body": html}
     return render(request, f"reports/{view}.html", context)

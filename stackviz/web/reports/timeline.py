@@ -18,7 +18,7 @@ from stackviz.web.board.pane import EVENTS
 from stackviz.web.reports.charts import percent
 from stackviz.web.templatetags.ui import LOOKS
 
-_LANE = 32  # static/css/reports.css gives the labels the same height
+_LANE = 36  # static/css/reports.css gives the labels the same height
 _AXIS = 28
 _STEP = 22
 _MARGIN = 24

@@ -1,12 +1,12 @@
 from django.urls import path
 
-from stackviz.web.reports import activity, failures_page, map_page, stack_views, standup, waits
+from stackviz.web.reports import activity, failures, map_page, stack_views, standup, waits
 
 _STACK = "<owner>/<repo>/stack/<int:stack_id>"
 
 urlpatterns = [
     path("<owner>/<repo>/activity", activity.activity_page, name="activity"),
-    path("<owner>/<repo>/failures", failures_page.failures_page, name="failures"),
+    path("<owner>/<repo>/failures", failures.failures_page, name="failures"),
     path("<owner>/<repo>/map", map_page.map_page, name="map"),
     path("<owner>/<repo>/waits", waits.waits_page, name="waits"),
     path("<owner>/<repo>/standup", standup.standup_page, name="standup"),

@@ -2,24 +2,27 @@
 
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.views.decorators.http import require_safe
 
 from stackviz.accounts.access import Request, reader
 from stackviz.reports.durations import BANDS
 from stackviz.reports.waits import WaitGroup, waits, without_drafts
+from stackviz.stacks.models import Stack
 from stackviz.web.board.scope import scope_of
+from stackviz.web.board.steps import Step, next_step
 from stackviz.web.live import versioned
 from stackviz.web.reports import charts
 from stackviz.web.reports.page import open_stacks, render_report
 
 _LABELS = {
-    "review": ("Review", "a reviewer must look, or be asked"),
-    "author": ("Author", "a fix, an answer or a rebase"),
-    "ci": ("CI", "jobs are running, missing or need a re-run"),
-    "merge": ("Merge", "can land, is landing, or failed to"),
-    "revert": ("Revert", "must be fixed and landed again"),
-    None: ("Unknown", "a PR under it has not been read"),
+    "review": ("Review", "to be given, or to be asked for"),
+    "author": ("Author", "to fix, answer or rebase"),
+    "ci": ("CI", "to finish, start or be re-run"),
+    "merge": ("Merge", "to be started, finish or be tried again"),
+    "revert": ("Reland", "after a revert"),
+    None: ("Unknown", "a lower PR has not been read"),
 }
 _LONGEST_SHOWN = 10
 _REVIEWERS_SHOWN = 15
@@ -50,11 +53,15 @@ def waits_page(request: Request, **_: str) -> HttpResponse:
             "bands": BANDS,
             "reviewers": [(each, charts.percent(each.pulls, load[0].pulls)) for each in load],
             "more_reviewers": len(figures.review_load) - len(load),
-            "blocked": list(stacks.filter(verdict="blocked")[:_LONGEST_SHOWN]),
-            "others": list(stacks.exclude(verdict="blocked")[:_LONGEST_SHOWN]),
+            "blocked": _longest(stacks.filter(verdict="blocked")),
+            "others": _longest(stacks.exclude(verdict="blocked")),
         }
 
     return render_report(request, "Waits", scope, "waits", context)
+
+
+def _longest(stacks: QuerySet[Stack]) -> list[tuple[Stack, Step | None]]:
+    return [(stack, next_step(stack.answer, "")) for stack in stacks[:_LONGEST_SHOWN]]
 
 
 def _row(group: WaitGroup, most: int) -> WaitRow:

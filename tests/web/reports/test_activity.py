@@ -27,7 +27,7 @@ def test_a_revert_is_one_entry_that_says_what_it_took(client, world):
 
     assert rows(client.get(f"{world.root}activity")) == [
         f"{middle} Reverted with 1 more mira 1 d ago By sam nosignal Broke <b>macOS "
-        f"See test_wheel Took with it: {top}",
+        f"See test_wheel Reverted with it: {top}",
         f"{top} Landed with 2 more mira 1 d ago {middle} {bottom}",
     ]
     assert len(rows(client.get(f"{world.root}activity?show=reverts"))) == 1

@@ -2,14 +2,14 @@ import random
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
+from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 
 from stackviz.rules.answers import CI, Event, Member, PullAnswer, StackAnswer
-from stackviz.web.reports import drawing
+from stackviz.web.reports import drawing, rendering
 from tests.factories import pull
 from tests.web.board.pages import ROOT, save, stack_id
 from tests.web.html import parse, text
@@ -70,7 +70,7 @@ def overlap(a, b):
 def test_hostile_titles_draw_as_text_from_eight_threads():
     def drawn(title):
         source, page = draw([member(1, title=title)])
-        file = ElementTree.fromstring(drawing.svg(source))
+        file = ElementTree.fromstring(rendering.dot_to_svg(source))
         assert {each.tag for each in page.iter()} <= {
             *("svg", "g", "a", "path", "polygon", "text", "title", "use")
         }
@@ -94,7 +94,7 @@ def test_what_cannot_be_drawn_becomes_a_space(title):
 
 @pytest.mark.parametrize("depth", [1, 13])
 def test_a_title_cut_short_at_any_place_stays_text(depth):
-    for length in range(36, 90):
+    for length in range(80, 130):
         title = "x" * length + '\\"&<' * 3
         _, page = draw([member(n, n - 1 or None, title) for n in range(1, depth + 1)])
         assert page.findtext(".//a[@data-pull='1']/title") == f"#1 {title}"
@@ -107,7 +107,7 @@ def test_41_prs_are_one_even_column_with_the_top_first():
     assert [link.get("data-pull") for link in links] == [str(n) for n in range(41, 0, -1)]
     assert all(link.findtext("text[@class='state']") == "approved" for link in links)
     assert len({(box[0], box[2]) for box in boxes(page)}) == 1
-    assert int(page.get("width")) < 700
+    assert int(page.get("width")) < 850
     assert int(page.get("height")) < 42 * 45
 
 
@@ -130,6 +130,23 @@ def test_random_trees_keep_every_edge_and_never_overlap(seed):
     drawn = list(boxes(page))
     assert len(drawn) == size
     assert not any(overlap(*pair) for pair in combinations(drawn, 2))
+
+
+@pytest.mark.parametrize(("tips", "depth"), [(2, 1), (3, 4), (5, 8), (12, 1), (30, 2)])
+def test_a_wide_fork_has_its_root_where_the_page_opens(tips, depth):
+    members = [member(1)]
+    for tip in range(tips):
+        numbers = [100 * (tip + 1) + level for level in range(depth)]
+        lane = int(tip < tips - 1)  # the main line comes last
+        members += [member(n, under, lane=lane) for under, n in pairwise([1, *numbers])]
+    _, page = draw(members)
+
+    numbers = [link.get("data-pull") for link in page.iterfind(".//a[@data-pull]")]
+    placed = dict(zip(numbers, boxes(page), strict=True))
+    left, top, *_ = placed["1"]
+    assert left < 120
+    if depth < tips - 1 > 2:  # drawn sideways
+        assert top - min(box[1] for box in placed.values()) < 80
 
 
 def test_relands_link_both_ways_and_to_the_same_pr():

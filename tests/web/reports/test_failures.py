@@ -1,11 +1,11 @@
 import msgspec
 from django.core.management import call_command
 
-from stackviz.snapshot import Incident
+from stackviz.snapshot import CommitSnapshot, CommitState, Incident
 from stackviz.sources.demo.failures import CONV, FLAKY_TIMER
-from stackviz.stacks import repositories
+from stackviz.stacks import repositories, trunk, trunk_state
 from stackviz.web.reports import failures
-from tests.factories import checks, pull, stack
+from tests.factories import at, checks, pull, sha, stack
 from tests.web.board.pages import ROOT, be, save
 from tests.web.html import attributes, parse
 from tests.web.reports.reading import link, rows, words
@@ -32,19 +32,21 @@ def test_causes_rank_by_stacks_and_then_authors_and_a_stack_counts_once(client, 
     disk, two, one, deep = rows(client.get(PAGE))
     assert "Likely infrastructure" in disk
     assert "3 stacks 1 author" in disk
-    assert two == "ValueError: two authors Blocking #21 u21 #20 u20 2 stacks 2 authors 2 jobs"
+    assert two.startswith(
+        "ValueError: two authors Blocking #21 u21 #20 u20 2 stacks 2 authors 2 jobs"
+    )
     assert one.startswith("ValueError: one author")
-    assert deep == "ValueError: deep Blocking #1 ann 1 stack 1 author 1 job"
+    assert deep.startswith("ValueError: deep Blocking #1 ann 1 stack 1 author 1 job")
 
 
-def test_blocking_causes_can_be_shown_alone(client, world):
+def test_blocking_causes_come_first_and_can_be_shown_alone(client, world):
     for hours in (5, 6):
         world.stack("mira", hours, "Noisy").submit(hours, FLAKY_TIMER)
     world.stack("yuki", 7, "Broken").submit(7, CONV)
     world.save()
 
     everything = client.get(f"{world.root}failures")
-    flaky, broken = rows(everything)
+    broken, flaky = rows(everything)
     assert "Does not block" in flaky
     assert rows(client.get(link(everything, "show-blocking"))) == [broken]
 
@@ -89,6 +91,27 @@ def test_incidents_come_first_and_blocking_ones_before_the_others(client, busy):
     assert attributes(page, ".incidents a", "href") == ["https://example.com/1"]
 
 
+def test_a_cause_shows_its_history_and_the_trunk_its_state(client, repository, time_machine):
+    time_machine.move_to(at(3 * 1440), tick=False)
+    job, error = "pull / linux / test", "FAILED test_a.py::test_sort - AssertionError: no"
+    for number, day in [(1, 0), (2, 2), (3, 2)]:
+        save(repository, [pull(number, checks=checks({job: error}, finished_at=at(day * 1440)))])
+    save(repository, [pull(3, updated_at=at(2 * 1440))])  # the same commit passes now
+    commits = [CommitSnapshot(oid=sha(n, 7), message="A", committed_at=at(n)) for n in (3, 2, 1)]
+    trunk.save_commits(repository, commits)
+    states = zip(commits, ["pending", "failing", "failing"], strict=True)
+    trunk_state.save_states(repository, [CommitState(sha=c.oid, state=s) for c, s in states])
+
+    page = client.get(PAGE)
+    (row,) = rows(page)
+    assert "Passed on 1 re-run" in row
+    assert row.endswith("0, 1, 0, 2, 0 First seen 3 d ago Last seen 1 d ago")
+    assert words(parse(page).select_one(".trunk-card")).startswith(
+        "CI fails on main for 2 commits, starting 2 d ago . 1 newer commit has no result"
+    )
+    assert "test_sort" in words(parse(page).select_one("#flakiest tbody"))
+
+
 def test_the_ranking_is_paged(client, repository, monkeypatch):
     monkeypatch.setattr(failures, "PAGE_SIZE", 2)
     save(repository, [pull(n, checks=failing(f"KeyError: '{'k' * n}'")) for n in (1, 2, 3)])
@@ -105,5 +128,5 @@ def test_the_saved_threads_show_their_incident_and_the_full_disk(client, db, cor
     response = client.get("/pytorch/pytorch/failures")
     assert words(parse(response)).count("does not block merges (as Dr. CI last listed it)") == 1
     (disk,) = (row for row in rows(response) if "No space left" in row)
-    assert "Likely infrastructure Blocking #126615" in disk
-    assert disk.endswith("6 jobs")
+    assert "Blocking Likely infrastructure #126615" in disk
+    assert " 6 jobs" in disk

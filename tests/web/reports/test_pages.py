@@ -8,9 +8,8 @@ from stackviz.stacks import repositories
 from tests.factories import checks, pull
 from tests.web.board.pages import ROOT, save, stack_id
 from tests.web.html import texts
-from tests.web.reports.reading import rows
 
-REPORTS = ["activity", "failures", "waits"]
+REPORTS = ["activity", "failures", "waits", "map", "standup"]
 OF_A_STACK = ["graph", "timeline", "graph.svg", "graph.dot", "status.md"]
 
 
@@ -28,7 +27,7 @@ def test_queries_do_not_grow_with_the_data(client, repository, page):
         landed = [pull(100 + n, merged_at=broken[0].updated_at, **merged) for n in numbers]
         save(repository, broken + landed)
         with CaptureQueriesContext(connection) as captured:
-            assert len(rows(client.get(ROOT + page))) >= len(numbers)
+            assert len(texts(client.get(ROOT + page), "[data-row]")) >= len(numbers)
         return len(captured)
 
     assert queries([1]) >= queries(range(2, 10))

@@ -1,8 +1,8 @@
 from stackviz.accounts import teams
 from stackviz.accounts.models import Team
 from stackviz.sources.demo import failures
-from tests.web.html import parse
-from tests.web.reports.reading import rows, words
+from tests.web.html import parse, texts
+from tests.web.reports.reading import words
 
 
 def tell(world):
@@ -30,7 +30,7 @@ def test_each_place_has_its_stacks_and_their_waits(client, world):
         "Author 2 4.2 d 8.3 d",
         "CI 0 – –",
         "Merge 1 5 h 5 h",
-        "Revert 1 2.5 d 2.5 d",
+        "Reland 1 2.5 d 2.5 d",
     ]
     bars = parse(response).select('rect[width="50.00%"]')
     assert [(bar["class"][0][-1], bar["x"].removesuffix("%")) for bar in bars] == [
@@ -47,8 +47,7 @@ def test_the_longest_blocked_come_first_and_drafts_never(client, world):
     tell(world)
 
     def titles(query=""):
-        found = rows(client.get(f"{world.root}waits{query}"))
-        return [row.partition(" Waits on")[0] for row in found]
+        return texts(client.get(f"{world.root}waits{query}"), ".line > .truncate > b")
 
     assert titles() == ["Red for long", "Taken back", "Red just now", "Unread", "Mergeable"]
     assert titles("?scope=team:core") == ["Red just now", "Mergeable"]
