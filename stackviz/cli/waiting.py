@@ -11,7 +11,7 @@ from django.conf import settings
 from stackviz.cli.checkout.matching import LocalStack
 from stackviz.cli.readers import Reader, Wanted
 from stackviz.cli.readers.base import TryLater
-from stackviz.cli.readers.lookup import stored
+from stackviz.cli.readers.lookup import Found, stored
 from stackviz.cli.targets import Targets
 from stackviz.errors import UserError
 from stackviz.rules.history.wording import numbers
@@ -75,14 +75,15 @@ class Waiter:
             self._wanted = Wanted(local.found.repo, numbers=local.numbers)
             self._pushes = local.pushes
         self._is_live = reader.can_refresh(self._wanted.repo)
-        self._found = stored(reader, self._wanted)
+        self._found = Found(self._wanted.repo)
 
     def wait(self, until: Until, timeout: float | None, report: Callable[[str], None]) -> Result:
         deadline = monotonic() + (float("inf") if timeout is None else timeout)
         pause = float(_SHORTEST_PAUSE_SECONDS)
-        must_read = not self._is_read_since_start()
+        doubt: str | None = None
+        wanted_since = self._started
         while True:
-            doubt = self._look(must_read)
+            doubt = self._look(wanted_since, must_read=bool(doubt))
             stack = self._found.stack
             if self.local:
                 self.local.found = self._found
@@ -91,19 +92,20 @@ class Waiter:
             if (left := deadline - monotonic()) <= 0:
                 return Result("timeout", stack, doubt)
             report(doubt or (stack.summary if stack else ""))
+            if not self._reader.refreshes_in_background:  # a server keeps it current by itself
+                wanted_since = self._reader.now()
+                pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
             sleep(min(pause, left, max(settings.POLL_SECONDS, 0.2)))
-            if self._reader.refreshes_in_background:  # and keeps a stack in focus current itself
-                must_read = bool(doubt)
-            else:
-                must_read, pause = True, min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
 
-    def _look(self, must_read: bool) -> str | None:
+    def _look(self, wanted_since: datetime, must_read: bool) -> str | None:
         """Read the stack again. Returns why its data cannot be trusted yet, if it cannot."""
         try:
-            if must_read and self._is_live:
+            self._found = stored(self._reader, self._wanted)
+            # A worker on this machine may have read it meanwhile, which costs less.
+            if self._is_live and (must_read or not self._is_read_since(wanted_since)):
                 self._reader.refresh(self._with_its_stack())
                 self._has_refreshed = True
-            self._found = stored(self._reader, self._wanted)
+                self._found = stored(self._reader, self._wanted)
             doubt = self._doubt()
         except TryLater as error:
             self._failing_since = self._failing_since or self._reader.now()
@@ -124,7 +126,7 @@ class Waiter:
                 raise found.error(reader, missing[0])
         if not self._is_live:
             return None
-        if not self._is_read_since_start():
+        if not self._is_read_since(self._started):
             repository = reader.repository(found.repo)
             return (repository and repository.sync_error) or "Waiting for a new read of GitHub."
         if is_early and self._pushes:
@@ -133,11 +135,11 @@ class Waiter:
                 return f"Waiting for GitHub to show the push to {numbers(unseen)}."
         return None
 
-    def _is_read_since_start(self) -> bool:
+    def _is_read_since(self, moment: datetime) -> bool:
         stack = self._found.stack
         if stack and stack.verdict in ("landed", "closed"):  # only open PRs date a stack
             return self._has_refreshed
-        return bool(stack and stack.synced_at and stack.synced_at >= self._started)
+        return bool(stack and stack.synced_at and stack.synced_at >= moment)
 
     def _with_its_stack(self) -> Wanted:
         members = self._found.stack.pulls if self._found.stack else []

@@ -4,6 +4,7 @@ Each is a whole process. GitHub is the fake, which answers at once and whose tim
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -31,7 +32,8 @@ _CALL = [
 
 
 def main(sizes):
-    print("| Repository | Stack | Command | Time | Requests |\n|---|--:|---|--:|--:|", flush=True)
+    print("| Repository | Stack | Command | Time | Its own CPU | Requests |")
+    print("|---|--:|---|--:|--:|--:|", flush=True)
     for name in sizes:
         with FakeGitHub() as github, tempfile.TemporaryDirectory() as folder:
             repo = github.repo(generate.NAME)
@@ -51,14 +53,15 @@ def _rows(github, folder, numbers):
         clone.submitted(number)
 
     def row(name, work, runs=RUNS, budget=None):
-        seconds, requests = [], []
+        seconds, cpu, requests = [], [], []
         for _ in range(runs):
-            began, before = time.monotonic(), len(github.requests)
+            began, used, before = time.monotonic(), _cpu_seconds(), len(github.requests)
             work()
             seconds.append(time.monotonic() - began)
+            cpu.append(_cpu_seconds() - used)
             requests.append(len(github.requests) - before)
         over = " **over**" if budget and max(requests) > budget else ""
-        return f"{name} | {median(seconds):.2f} s | {max(requests)}{over}"
+        return f"{name} | {median(seconds):.2f} s | {median(cpu):.2f} s | {max(requests)}{over}"
 
     def run(*arguments):
         done = app.run(*arguments, check=False)
@@ -72,6 +75,11 @@ def _rows(github, folder, numbers):
             yield row(f"`{' '.join(arguments)}`, stored", lambda a=arguments: run(*a))
         yield row("`mcp`, start and one `stack` call", lambda: _call_a_tool(app))
         yield row("`wait --timeout 0`, one read of GitHub", lambda: run("wait", "--timeout", "0"))
+
+
+def _cpu_seconds():
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _call_a_tool(app):

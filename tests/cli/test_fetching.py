@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from stackviz.cli import waiting
 from stackviz.stacks.models import Repository
+from stackviz.sync.models import Focus
+from stackviz.sync.running import one_stack
 from tests.cli.running import finish, run, run_json
 from tests.factories import REPO
 from tests.fake_github import Reply, check
@@ -109,6 +111,18 @@ def test_wait_sits_out_githubs_delay_after_a_push(repo, clone, meanwhile, target
     meanwhile.append(lambda: repo.edit(2, headRefOid=new, statusCheckRollup=[check("pull / test")]))
     status, _, remarks = finish("wait", *target)
     assert status == 0 and "show the push to #2" in remarks
+
+
+def test_wait_leaves_the_reading_to_a_worker_that_keeps_up(repo, github, meanwhile):
+    def the_worker_reads():
+        assert Focus.objects.exists()
+        set_ci(repo, "SUCCESS", 1)
+        one_stack.fetch(REPO, [1])
+        github.requests.clear()
+
+    set_ci(repo, None, 1)
+    meanwhile.append(the_worker_reads)
+    assert finish("wait")[0] == 0 and not github.requests
 
 
 def test_until_ci_goes_on_while_the_bottom_could_land(repo, meanwhile):

@@ -1,5 +1,6 @@
 """Answers from this machine's database, which it fills from GitHub a stack at a time."""
 
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
@@ -10,9 +11,10 @@ from stackviz.accounts.viewer import Viewer
 from stackviz.cli.readers.base import Reader, TryLater, Wanted
 from stackviz.errors import UserError
 from stackviz.server import database
-from stackviz.sources.github.errors import RateLimited, Unavailable
+from stackviz.sources.github.errors import GitHubError, RateLimited, Unavailable
 from stackviz.stacks import public, queries, repositories, search
 from stackviz.stacks.models import Repository
+from stackviz.sync import focus
 
 _BRANCHES_TRIED = 3
 
@@ -37,7 +39,13 @@ class DatabaseReader(Reader):
             return []
         among = teams.visible(Viewer(), row) if row.demo else None
         team_logins = partial(teams.logins_of, among=among)
-        query = search.parse(filter_text, me=Viewer().login_in(row), team_logins=team_logins)
+        me = Viewer().login_in(row)
+        if not me and "@me" in filter_text.lower() and hasattr(row, "sync"):
+            from stackviz.sync.changes.scanning import learn_token_owner  # slow to import
+
+            with suppress(GitHubError):  # the filter's own error says what to do
+                me = learn_token_owner()
+        query = search.parse(filter_text, me=me, team_logins=team_logins)
         return queries.stacks(row, query, self._site, limit=None).items
 
     def stack(self, repo: str, stack_id: int) -> public.Stack | None:
@@ -66,9 +74,10 @@ class DatabaseReader(Reader):
             # The top branch may have no PR yet.
             for branch in wanted.branches[:_BRANCHES_TRIED] or [""]:
                 if one_stack.fetch(wanted.repo, wanted.numbers, branch.rpartition(":")[2]).numbers:
-                    return
+                    break
         except (Unavailable, RateLimited) as error:
             raise TryLater(str(error)) from error
+        focus.mark({pull.stack for pull in self.pulls(wanted) if pull.stack})
 
     def now(self) -> datetime:
         return timezone.now()

@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from stackviz.sources.github import people
-from stackviz.sources.github.client import optional
+from stackviz.sources.github.client import Client, optional
 from stackviz.sources.github.repository import NEWEST_FIRST, list_pulls
 from stackviz.sync import budget
 from stackviz.sync.models import Priority, ServerToken
@@ -41,6 +41,18 @@ def _read_token_owner(session: Session) -> None:
         login, numbers = people.own_pulls(session.client, session.repository.name)
         read = session.rows.filter(fetched_at__isnull=False).values_list("number", flat=True)
         request_pulls(session.repository, set(numbers) - set(read), Priority.OWN)
+    _store_token_owner(login)
+
+
+def learn_token_owner() -> str:
+    """For a command that needs the login before any repository was followed."""
+    with Client(attempts=3) as client:
+        login = people.viewer_login(client)
+    _store_token_owner(login)
+    return login
+
+
+def _store_token_owner(login: str) -> None:
     ServerToken.objects.update_or_create(pk=budget.server_token().pk, defaults={"login": login})
 
 
