@@ -25,6 +25,7 @@ from stackviz.web.board.scope import (
     repositories_of,
     scope_of,
     whole_number,
+    with_scope,
 )
 from stackviz.web.board.stack import lookup, notes_in, stack_context
 from stackviz.web.board.welcome import welcome_page
@@ -112,42 +113,46 @@ def _results(
     request: Request, repositories: list[Repository], scope: Scope, text: str
 ) -> dict[str, Any]:
     query = scope.parse(text)
-    if scope.key == "mine" and query.names_people:
+    if scope.user and query.names_people:
         scope = scope_of(request, "all")
     selection = listing.Selection(
         query,
         authors=None if scope.logins is None else tuple(scope.logins),
-        me="" if query.clauses or query.finished else scope.me,
+        me="" if query.clauses or query.finished else scope.user or scope.me,
         group=request.GET.get("group", ""),
         page=whole_number(request, "page") or 1,
     )
     show_wait = query.sort == "waiting"
 
-    def listed() -> tuple[list[listing.Group], dict[int, SafeString]]:
+    def listed() -> tuple[list[listing.Group], dict[int, SafeString], bool]:
         found = listing.groups(repositories, selection)
+        outside = [] if found else listing.groups_outside(repositories, selection)
+        found = found or outside
         ids = [pk for group in found for pk in group.stack_ids]
-        return found, rows.draw(repositories, ids, me=scope.me, show_wait=show_wait)
+        return found, rows.draw(repositories, ids, me=scope.me, show_wait=show_wait), bool(outside)
 
-    groups, lines = cache.get_or_set(_key(repositories, (selection, scope.me)), listed) or ([], {})
-    if selection.authors and any(each.followed for each in repositories):
+    key = _key(repositories, (selection, scope.me))
+    groups, lines, outside = cache.get_or_set(key, listed) or ([], {}, False)
+    if selection.authors and not outside and any(each.followed for each in repositories):
         focus.mark(list(lines)[:_MOST_IN_FOCUS])  # the viewer's own stacks, or their team's
     place = {"group": selection.group, "page": whole_number(request, "page")}
     closed_url = address(request, scope=scope.key, **place)
     context = _opened(request, scope, closed_url, lines)
     if groups and scope.me and not text and "scope" not in request.GET:
         # The default tab depends on the data, and must not change under an open page.
-        context["page_url"] = _with_scope(request, scope)
+        context["page_url"] = with_scope(request, scope.key)
     opened = context["stack"].pk if "stack" in context else None
     return context | {
         "scope": scope,
         "closed_url": closed_url,
         "opened_id": opened,
         "groups": _sections(request, selection, groups, lines, opened),
+        "outside": outside,
         "pager": _pager(request, selection, groups),
         "sort": SORT_LABELS[query.sort],
         "sorts": _sorts(request, scope, text),
         "everyone_url": scope.tabs[-1].url,
-        "markdown_url": _markdown_url(repositories, scope, text),
+        "markdown_url": _markdown_url(repositories, "all" if outside else scope.key, text),
         "first_sync": any(each.followed and not each.synced_at for each in repositories),
         "sync_failing": any(each.sync_error for each in repositories),
         "overview_url": address(request) if selection.group or selection.page > 1 else None,
@@ -177,6 +182,7 @@ def _sections(
     lines: dict[int, SafeString],
     opened: int | None,
 ) -> list[dict[str, Any]]:
+    me = login_of(request)
     notes = {
         key: found for each in repositories_of(request) for key, found in notes_in(each).items()
     }
@@ -189,6 +195,7 @@ def _sections(
         sections.append(
             {
                 "group": group,
+                "label": group.label(None if selection.me == me else selection.me),
                 "items": items,
                 "open": group.key != "draft"
                 or not crowded
@@ -225,18 +232,10 @@ def _sorts(request: Request, scope: Scope, text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _markdown_url(repositories: list[Repository], scope: Scope, text: str) -> str | None:
+def _markdown_url(repositories: list[Repository], scope: str, text: str) -> str | None:
     if len(repositories) > 1:
         return None
-    return (
-        f"{repositories[0].url_for('team-markdown')}?{urlencode({'scope': scope.key, 'q': text})}"
-    )
-
-
-def _with_scope(request: Request, scope: Scope) -> str:
-    parameters = request.GET.copy()
-    parameters["scope"] = scope.key
-    return f"{request.path}?{parameters.urlencode(safe=':@')}"
+    return f"{repositories[0].url_for('team-markdown')}?{urlencode({'scope': scope, 'q': text})}"
 
 
 def _refiltered(request: Request, scope: Scope, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stackviz.stacks import search, turns
 from stackviz.stacks.models import Repository
@@ -28,9 +28,10 @@ class Group:
     count: int
     stack_ids: list[int]  # those on this page
 
-    @property
-    def label(self) -> str:
-        return LABELS[self.key]
+    def label(self, someone_else: str | None) -> str:
+        """`someone_else` is whose turn comes first, unless it is the reader's."""
+        is_theirs = someone_else and self.key == YOUR_TURN
+        return f"{someone_else}’s turn" if is_theirs else LABELS[self.key]
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,15 @@ def groups(repositories: Sequence[Repository], selection: Selection) -> list[Gro
     size = page_size(list(counts.values()))
     start = (selection.page - 1) * size
     return [Group(key, count, ids[key][start : start + size]) for key, count in counts.items()]
+
+
+def groups_outside(repositories: Sequence[Repository], selection: Selection) -> list[Group]:
+    """Everyone's matches of a filter that has none in its tab."""
+    if selection.authors is None or not selection.query.clauses:
+        return []
+    if search.stacks(repositories, selection.query.narrowed("author", selection.authors)).exists():
+        return []  # they are in another group
+    return groups(repositories, replace(selection, authors=None))
 
 
 def page_size(counts: list[int]) -> int:

@@ -1,5 +1,6 @@
 """Whose stacks a page shows, and from which repositories."""
 
+import re
 from dataclasses import dataclass
 
 from stackviz.accounts import teams
@@ -9,6 +10,8 @@ from stackviz.errors import UserError
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
 from stackviz.stacks.repositories import worth_listing
+
+_USER = re.compile(r"user:@?([\w.\[\]-]{1,100})", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -20,13 +23,19 @@ class Tab:
 
 @dataclass(frozen=True)
 class Scope:
-    key: str  # "mine", "all" or "team:SLUG"
+    key: str  # "user:LOGIN", "team:SLUG" or "all": it means the same to every reader
     label: str
     logins: list[str] | None  # lower case; None for everyone
     tabs: list[Tab]
     me: str
     teams: list[Team]
     error: str = ""
+    page_url: str = ""  # in place of a URL with scope=mine, so that it can be shared
+
+    @property
+    def user(self) -> str:
+        """The one person whose stacks these are, if any."""
+        return self.key.removeprefix("user:") if self.key.startswith("user:") else ""
 
     def team_logins(self, name: str) -> list[str] | None:
         return teams.logins_of(name, self.teams)
@@ -50,15 +59,22 @@ def login_of(request: Request) -> str:
 
 
 def scope_of(request: Request, key: str | None = None) -> Scope:
-    """The scope that `key` or else the address names."""
+    """The scope that `key` or else the URL names. "mine" is short for the reader's own."""
     me = login_of(request)
     visible = teams.visible(request.viewer, next(iter(repositories_of(request)), None))
-    choices: dict[str, tuple[str, list[str] | None]] = {"mine": ("Mine", [me])} if me else {}
+    key, page_url = key or request.GET.get("scope") or "all", ""
+    if key == "mine" and me:
+        key = f"user:{me}"
+        page_url = with_scope(request, key) if request.GET.get("scope") == "mine" else ""
+    choices: dict[str, tuple[str, list[str] | None]] = {f"user:{me}": ("Mine", [me])} if me else {}
+    if user := _USER.fullmatch(key):
+        login = user[1].lower()
+        key = f"user:{login}"
+        choices.setdefault(key, (login, [login]))
     choices |= {f"team:{team.slug}": (team.name, team.logins) for team in visible}
     choices["all"] = ("All", None)
-    key = key or request.GET.get("scope")
     tabs = [Tab(each, label, address(request, scope=each)) for each, (label, _) in choices.items()]
-    if key and key.startswith("team:"):
+    if key.startswith("team:"):
         name = key.removeprefix("team:")
         if not (team := teams.find(name, visible)):
             error = f"There is no team called {name[:60]!r}. Choose another tab."
@@ -66,7 +82,14 @@ def scope_of(request: Request, key: str | None = None) -> Scope:
         key = f"team:{team.slug}"
     if key not in choices:
         key = "all"
-    return Scope(key, *choices[key], tabs, me, visible)
+    return Scope(key, *choices[key], tabs, me, visible, page_url=page_url)
+
+
+def with_scope(request: Request, key: str) -> str:
+    """This very page's URL, with its scope spelled out."""
+    parameters = request.GET.copy()
+    parameters["scope"] = key
+    return f"{request.path}?{parameters.urlencode(safe=':@')}"
 
 
 def whole_number(request: Request, name: str) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from stackviz.stacks import search
 from stackviz.stacks.models import Repository
+from stackviz.stacks.terms import fold
 from stackviz.web.board.scope import Scope
 
 LIMIT = 12
@@ -22,7 +23,7 @@ def suggestions(text: str, repositories: Sequence[Repository], scope: Scope) -> 
     tokens = search.tokens(text)
     last = tokens[-1] if tokens and tokens[-1].end() == len(text) else None
     before = text[: last.end("minus")] if last else text
-    start = last["value"].lower().strip('"') if last else ""
+    start = fold(last["value"]).strip('"') if last else ""
     if not last or not last["key"]:
         return [
             Suggestion(f"{key}:", f"{before}{key}:", hint)
@@ -31,9 +32,7 @@ def suggestions(text: str, repositories: Sequence[Repository], scope: Scope) -> 
         ]
     key = last["key"].lower()
     values = [each for each in _values(key, start, repositories, scope) if each.startswith(start)]
-    written = (
-        f'{key}:"{each}"' if " " in each or "," in each else f"{key}:{each}" for each in values
-    )
+    written = (search.qualifier(key, each) for each in values)
     return [Suggestion(word, f"{before}{word} ") for word in written][:LIMIT]
 
 

@@ -69,7 +69,7 @@ def team_markdown(request: Request, **_: str) -> HttpResponse:
         report = requested_standup(request, scope)
     except UserError as error:
         return HttpResponse(f"{error}\n", status=400, content_type="text/plain; charset=utf-8")
-    whose = {"all": "", "mine": scope.me}.get(scope.key, scope.label)
+    whose = "" if scope.key == "all" else scope.user or scope.label
     heading = ", ".join(filter(None, [report.repo, whose, request.GET.get("q", "").strip()]))
     return _markdown(markdown.standup_markdown(report, heading, public_pull_url(request)))
 

@@ -2,7 +2,7 @@
 
 import zlib
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django import template
 from django.conf import settings
@@ -10,12 +10,21 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from stackviz.rules import words
+from stackviz.stacks import search
+from stackviz.stacks.models import Repository
 from stackviz.web import markdown as markdown_renderer
 from stackviz.web.templatetags.ui import inline
 
 register = template.Library()
 
 _AVATAR_COLOURS = 6  # as in static/css/base.css
+
+
+@register.simple_tag
+def label_url(repository: Repository, label: str, state: str) -> str:
+    """The stacks with a PR's label. If that PR is finished, so may its stack be."""
+    text = search.qualifier("label", label) + ("" if state == "open" else " is:all")
+    return f"{repository.get_absolute_url()}?{urlencode({'q': text}, safe=':')}"
 
 
 @register.simple_tag(takes_context=True)

@@ -66,7 +66,62 @@ def test_your_turn_holds_lands_and_ranks_all_of_many_stacks(client, repository):
 def test_the_default_tab_goes_into_the_url_so_that_it_stays(client, busy):
     be("ann")
 
-    assert attributes(client.get(ROOT), "#page", "data-url") == [f"{ROOT}?scope=mine"]
+    assert attributes(client.get(ROOT), "#page", "data-url") == [f"{ROOT}?scope=user:ann"]
+
+
+@pytest.mark.parametrize("page", ["", "waits"])
+def test_mine_in_an_old_link_is_spelled_out(client, busy, page):
+    be("ann")
+    shown = client.get(f"{ROOT}{page}?scope=mine")
+
+    assert attributes(shown, "#page", "data-url") == [f"{ROOT}{page}?scope=user:ann"]
+    assert texts(shown, ".tabs [aria-current]") == ["Mine"]
+
+
+@pytest.mark.parametrize("query", ["", "&q=is:stacked", "&q=cache", "&group=needs-you"])
+def test_a_link_to_mine_shows_the_same_rows_to_everyone(client, busy, query):
+    be("ann")
+    link = attributes(client.get(ROOT), "#page", "data-url")[0] + query
+    hers = groups_of(client.get(link))
+    assert hers
+
+    for reader in ("bob", ""):
+        be(reader)
+        page = client.get(link)
+        assert groups_of(page) == hers
+        assert texts(page, ".tabs [aria-current]") == ["ann"]
+        assert texts(page, "#group-needs-you h2") == ["ann’s turn"] * ("needs-you" in hers)
+
+
+def test_a_filter_with_no_match_in_the_tab_shows_those_outside_it(client, busy):
+    be("ann")
+    page = client.get(ROOT, {"scope": "mine", "q": "cache"})
+
+    assert groups_of(page) == {"ready": [10]}
+    assert "Nothing matches under Mine" in text(page)
+    assert "scope=all" in attributes(page, "#copy-board", "data-copy-url")[0]
+    assert "Nothing matches" not in text(client.get(ROOT, {"scope": "mine", "q": "is:stacked"}))
+    assert not groups_of(client.get(ROOT, {"scope": "mine", "q": "is:stacked", "group": "waiting"}))
+
+
+@pytest.mark.parametrize("state", ["OPEN", "CLOSED"])
+def test_every_label_finds_its_pr(client, repository, state):
+    labels = [
+        "ciflow/trunk",
+        "ci: sev, bad",
+        'say "hi"',
+        "c++ & C#",
+        "100%",
+        "👩\u200d💻 dev",
+        "a/pr/7",
+    ]
+    save(repository, [pull(1, labels=labels, state=state), pull(2)])
+
+    links = attributes(client.get(f"{ROOT}pull/1"), ".labels a", "href")
+
+    assert len(links) == len(labels)
+    for link in links:
+        assert list(groups_of(client.get(link)).values()) == [[1]], link
 
 
 def test_one_viewers_board_is_not_served_to_the_next(client, busy):
@@ -87,7 +142,7 @@ def test_scope_and_filter_come_from_the_address(client, busy):
     assert shown(scope="team:core") == {"ready": [10], "draft": [30]}
     assert shown(scope="team:core", q="-is:draft") == {"ready": [10]}
     assert shown(author="cy") == shown(scope="mine", q="author:cy") == {"waiting": [20]}
-    assert shown(scope="mine", q="cache") == {}
+    assert shown(scope="user:Bob", q="-is:draft") == {"ready": [10]}
 
 
 def test_a_bad_filter_is_explained_and_kept(client, busy):
@@ -149,6 +204,15 @@ def test_the_board_of_all_repositories_holds_only_what_the_viewer_may_read(clien
         "acme/widgets#2",
         "https://github.com/acme/widgets/pull/2/files#diff-1",
         "https://hud.pytorch.org/pr/acme/widgets/2",
+        "<https://github.com/acme/widgets/pull/2>.",
+        "github.com/acme/widgets/pull/2.diff",
+        f"https://github.com/acme/widgets/pull/2?{'x' * 400}",
+        "https://api.github.com/repos/acme/widgets/pulls/2",
+        "https://app.graphite.dev/github/pr/acme/widgets/2/Fuse-epilogues",
+        "http://127.0.0.1:8000/acme/widgets/pull/2",
+        "http://127.0.0.1:8000/acme/widgets/?scope=user:ann&stack=9&pull=2",
+        "https://stacks.example/acme/widgets/stack/9/graph?pull=2#pane",
+        "https://stacks.example/?stack=9&pull=2",
         "d5551234",
         "https://www.internalfb.com/diff/D5551234",
     ],
@@ -157,6 +221,12 @@ def test_a_pasted_reference_jumps_to_its_pr(client, repository, text):
     save(repository, [pull(2, body="Differential Revision: D5551234")])
 
     assert client.get(ROOT, {"q": text}).url == f"{ROOT}pull/2"
+
+
+def test_a_stacks_url_jumps_to_its_next_step(client, busy):
+    for page in (f"stack/{stack_id(1)}", f"?scope=all&stack={stack_id(1)}"):
+        assert client.get(ROOT, {"q": f"http://testserver{ROOT}{page}"}).url == f"{ROOT}pull/2"
+    assert "no stack 999" in text(client.get(ROOT, {"q": f"http://testserver{ROOT}stack/999"}))
 
 
 def test_a_number_that_two_repositories_have_asks_which(client, busy):

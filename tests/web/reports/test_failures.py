@@ -72,7 +72,7 @@ def test_a_cause_lists_its_stacks_within_the_scope(client, repository):
     assert "1 stack 1 author" in rows(overview)[0]
     mine = attributes(overview, ".cause-name > a", "href")[0]
     assert rows(client.get(mine)) == ["#2 Change 2 Blocking bob 1 job"]
-    assert len(rows(client.get(mine.replace("mine", "all")))) == 2
+    assert len(rows(client.get(mine.replace("user:bob", "all")))) == 2
     assert "No open stack has this failure" in client.get(f"{PAGE}?cause=%00gone").text
 
 
