@@ -1,7 +1,7 @@
 """Repositories, their PRs and stacks. JSON columns are text that msgspec reads and writes."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.db import models
@@ -10,9 +10,11 @@ from django.urls import reverse
 from django.utils.functional import cached_property
 
 from stackviz.rules import answers
-from stackviz.rules.facts import Observations
 from stackviz.snapshot import Checks, Incident, PullSnapshot
 from stackviz.stacks import rules_version
+
+if TYPE_CHECKING:
+    from stackviz.rules.facts import Observations
 
 # As a stack's `since`: its data has no dates. It sorts last on every database, as null would not.
 UNDATED = datetime(9999, 1, 1, tzinfo=UTC)
@@ -219,7 +221,9 @@ class PullRequest(models.Model):
         return msgspec.json.decode(self.answer_json, type=answers.PullAnswer)
 
     @cached_property
-    def observations(self) -> Observations:
+    def observations(self) -> "Observations":
+        from stackviz.rules.facts import Observations  # every parser comes with it, slowly
+
         return msgspec.json.decode(self.observations_json or "{}", type=Observations)
 
     @cached_property

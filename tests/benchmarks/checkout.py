@@ -42,13 +42,14 @@ def main(sizes):
             open_numbers = [[p.number for p in s.pulls if p.state == "OPEN"] for s in stacks]
             usual = next(numbers for numbers in open_numbers if len(numbers) == 3)
             for numbers in (usual, max(open_numbers, key=len)):
-                for row in _rows(github, Path(folder, str(len(numbers))), numbers):
+                for row in _rows(github, repo, Path(folder, str(len(numbers))), numbers):
                     print(f"| {name} | {len(numbers)} PRs | {row} |", flush=True)
 
 
-def _rows(github, folder, numbers):
+def _rows(github, repo, folder, numbers):
     folder.mkdir()
     clone = Clone(folder / "clone", generate.NAME)
+    _add_other_branches(clone, 3 * len(repo.pulls))
     for number in numbers:
         clone.submitted(number)
 
@@ -75,6 +76,14 @@ def _rows(github, folder, numbers):
             yield row(f"`{' '.join(arguments)}`, stored", lambda a=arguments: run(*a))
         yield row("`mcp`, start and one `stack` call", lambda: _call_a_tool(app))
         yield row("`wait --timeout 0`, one read of GitHub", lambda: run("wait", "--timeout", "0"))
+
+
+def _add_other_branches(clone, count):
+    """ghstack makes three for each PR, and a clone fetches everyone's."""
+    trunk = clone.git("rev-parse", "HEAD")
+    names = sorted(f"refs/remotes/origin/gh/others/{n}/head" for n in range(count))
+    lines = ["# pack-refs with: peeled fully-peeled sorted ", *(f"{trunk} {n}" for n in names)]
+    (clone.path / ".git" / "packed-refs").write_text("\n".join([*lines, ""]))
 
 
 def _cpu_seconds():

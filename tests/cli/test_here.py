@@ -108,6 +108,9 @@ def test_without_any_trunk_the_messages_say_where_the_stack_begins(clone):
     clone.submitted(1)
     clone.commit("More")
     assert commits() == [(1, "submitted"), (None, "new")]
+    clone.submitted(2)
+    clone.git("switch", "--detach", "HEAD~2")
+    assert commits() == [(1, "submitted")]
 
 
 def test_a_landed_commit_is_to_be_rebased_away(clone, stored):

@@ -80,7 +80,7 @@ def test_first_commands_at_once_share_one_database_and_later_ones_load_little(in
     report = installation.run("status", PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = set(re.findall(r"\| +([\w.]+)$", report, re.MULTILINE))
     assert "django.db" in loaded
-    assert not loaded & {*HEAVY, "django.db.migrations.executor"}
+    assert not loaded & {*HEAVY, "django.db.migrations.executor", "stackviz.formats.logs"}
 
 
 @pytest.mark.parametrize(

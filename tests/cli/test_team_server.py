@@ -9,6 +9,7 @@ from stackviz.cli import waiting
 from stackviz.stacks import demo, public, repositories
 from stackviz.stacks.models import Stack
 from stackviz.sync.models import Focus, PullSync
+from stackviz.web.api import urls  # noqa: F401  (takes its limits before a test lowers them)
 from tests.accounts.people import hosted, member
 from tests.cli.running import finish, run, run_json
 from tests.factories import REPO, checks, pull

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stackviz.cli.checkout.git import Commit, Git, NoCheckout
 from stackviz.cli.checkout.remotes import github_remotes
+from stackviz.errors import UserError
 from stackviz.formats import commits as messages
 
 MOST_COMMITS = 300
@@ -39,7 +40,7 @@ class Checkout:
     def find(cls, folder: Path = Path()) -> "Checkout | None":
         try:
             return cls(folder)
-        except NoCheckout:
+        except UserError:
             return None
 
     def pull_named_by(self, commit: Commit) -> int | None:
@@ -120,10 +121,14 @@ class Checkout:
                 continue  # a PR can come from a fork's own trunk
             names = ["HEAD", *_TRUNKS, "release[/-][0-9v]*"]
             patterns += [f"refs/remotes/{remote.name}/{name}" for name in names]
-        local = [f"refs/heads/{name}" for name in _TRUNKS if name != current]
-        refs = self.git.refs(*patterns) or self.git.refs(*local)
         # A pattern also matches what lies under it, such as "develop/idea".
-        return [sha for ref, sha in refs.items() if not _is_under_a_trunk_name(ref)]
+        refs = self.git.refs(*patterns).items()
+        if on_remotes := [sha for ref, sha in refs if not _is_under_a_trunk_name(ref)]:
+            return on_remotes
+        local = (self.git.resolve(f"refs/heads/{name}") for name in _TRUNKS if name != current)
+        tips = [self.git.commits(sha, not_in=[], limit=1)[0] for sha in local if sha]
+        # ghstack's users often commit on their local trunk.
+        return [tip.sha for tip in tips if not _is_only_submitted(tip)]
 
     def _repository(self) -> str:
         """The one that the commits were submitted to, which may be the parent of a fork."""
@@ -141,6 +146,10 @@ def _project(repo: str) -> str:
 
 def _is_under_a_trunk_name(ref: str) -> bool:
     return any(folder in _TRUNKS for folder in ref.split("/")[2:-1])
+
+
+def _is_only_submitted(commit: Commit) -> bool:
+    return bool(messages.pull_trailer(commit.message)) and not messages.looks_landed(commit.message)
 
 
 def _above_the_last_land(commits: list[Commit]) -> list[Commit]:
