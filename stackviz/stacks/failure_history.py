@@ -23,6 +23,7 @@ class StoredHistory(FailureHistory):
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
+        self.covers_every_stack = repository.followed or repository.demo
         self._sightings: dict[str, list[Sighting]] = {}
 
     def sightings(self, keys: Collection[str]) -> dict[str, list[Sighting]]:

@@ -7,6 +7,10 @@ import pytest
 from stackviz.reports import failure_trends
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks import trunk_state
+
+
+from stackviz.stacks import failure_trends, trunk_state
+from stackviz.sync.requests import request_logs
 from tests.situations import builders
 from tests.situations.builders import EXIT, NAME, ago, failing, job, oid, pull, step, trunk
 
@@ -266,3 +270,33 @@ def test_a_workflow_that_ran_only_on_the_bottom_pr_is_missed_above(play, via, up
     rows = play(step(bottom, pull(2, *upper, baseRefName="topic-1")), via=via)
     assert [rows[n].answer.ci.state for n in (1, 2)] == ["passing", "unknown"]
     assert "Core" in rows[2].answer.ci.note
+
+
+@pytest.mark.parametrize(
+    ("checks", "history", "command"),
+    [
+        (BROKEN, [BROKEN, BROKEN], "merge -i'"),
+        (BROKEN, [BROKEN, PASSING], "rebase -b main'"),
+        ([*BROKEN, job("unit (b)", "CANCELLED")], [BROKEN], None),
+        ([*BROKEN, job("docs", None)], [BROKEN], None),
+        ([failing("unit", "test_sum", "test_mine")], [BROKEN], "/pull/1"),
+    ],
+)
+def test_failures_are_ignored_only_if_all_are_the_trunks(play, checks, history, command):
+    row = play(step(pull(1, *checks, **on(0)), files=BOT, **trunk(*history)))[1]
+    assert row.stack.answer.landable == []
+    assert next_step(row).command.endswith(command) if command else next_step(row).kind == "wait"
+
+
+def test_drcis_line_gets_its_log_only_for_someone_who_looks(play, github):
+    told = Fail("pull / unit", "tests/test_a.py::test_sum")
+    pulls = [
+        pull(n, *BROKEN, author=author, comments=drci(n, told))
+        for n, author in [(1, github.viewer), (2, "someone-else")]
+    ]
+    rows = play(step(*pulls))
+    assert (bool(cause(rows[1]).log), cause(rows[2]).log) == (True, [])
+    request_logs(rows[2].repository, 2)
+    opened = cause(play(step())[2])
+    assert "test_sum" in opened.log[opened.telling]
+    assert opened.key == cause(rows[2]).key

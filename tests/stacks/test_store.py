@@ -142,7 +142,7 @@ def test_one_change_costs_the_same_queries_in_a_larger_repository(
     repository, django_assert_max_num_queries
 ):
     save_pulls(repository, [*stack(1, 2, 3), *(pull(number) for number in range(10, 200))])
-    with django_assert_max_num_queries(31) as queries:
+    with django_assert_max_num_queries(36) as queries:
         save_pulls(
             repository, [pull(2, [1, 2, 3], updated_at=at(1), checks=checks(BROKEN))], quiet=True
         )

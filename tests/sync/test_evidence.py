@@ -3,6 +3,7 @@ import json
 import pytest
 
 from stackviz.sources.github.job_logs import LOG_LIMIT
+from stackviz.sync.ci import logs
 from tests.fake_github import check
 from tests.sync.helpers import pull, stored, sync
 
@@ -85,3 +86,15 @@ def test_text_that_no_database_takes_is_stored_all_the_same(repo, odd):
     causes = {cause.text for cause in pull(1).answer.ci.causes}
     assert causes == {f"Error: {letter}\ufffd{letter}" for letter in "bcd"}
     assert (pull(1).answer.title, pull(2).state) == ("a\ufffda", "landed")
+
+
+def test_many_failing_jobs_cost_a_bounded_number_of_logs_and_judgements(github, repo, monkeypatch):
+    monkeypatch.setattr(logs, "MOST_LOGS", 20)
+    log = "".join(f"line {n} of a long traceback\n" for n in range(50)) + "FAILED a.py::test_a\n"
+    repo.open(1, statusCheckRollup=[failing(repo, f"ci / t {n}", log=log) for n in range(150)])
+    sync()
+    assert len(downloads(github)) == 20
+    assert stored().version < 10
+    assert len(pull(1).answer.ci.failures) == 150
+    errors = [error for check in pull(1).snapshot.checks.failed for error in check.errors or []]
+    assert [bool(error.lines) for error in errors].count(True) == 1

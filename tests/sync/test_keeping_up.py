@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from stackviz.stacks.models import PullRequest, Repository
+from stackviz.stacks.models import FailureSighting, PullRequest, Repository
+from stackviz.stacks.rebuild import rebuild
 from stackviz.sync.ci.listing import FEW
 from tests.fake_github import check
 from tests.sync.helpers import sweep_after, sync
@@ -74,6 +75,9 @@ def test_polling_ends_where_a_first_sync_does(repo, seed):
         team.act()
         sweep_after(team.random.choice([0, 60, 60]))
     sweep_after(3600)
+    # Nor can it know which failures passed on a re-run.
+    FailureSighting.objects.all().delete()
+    rebuild(Repository.objects.get(), repo.pulls)
     watched = {row.number: standing(row) for row in PullRequest.objects.all()}
 
     Repository.objects.all().delete()

@@ -91,8 +91,8 @@ class Case:
         if trunk.at_base == "same" or not trunk.failed_in:
             return trunk.at_base == "same"
         if self.node.facts.classic:  # it is tested on its own base
-            passes = trunk.at_base or self.called_new or (trunk.before_base and trunk.fixed_in)
-            return not passes
+            passes = trunk.at_base or (self.called_new and not trunk.lasting)
+            return not passes and not (trunk.before_base and trunk.fixed_in)
         # Any other is tested merged with the trunk as it then was, which its base only suggests.
         began = self.shared.jobs[0].check.started_at or self.shared.failed_at
         fixed_at = trunk.fixed_in and trunk.fixed_in.at

@@ -124,6 +124,7 @@ def _from_reruns(case: Case) -> Iterator[str]:
 
 
 def _from_others(case: Case) -> Iterator[str]:
+    complete = case.tree.repository.failure_history.covers_every_stack
     if authors := case.other_authors:
         theirs = [seen for seen in case.elsewhere if seen.author in authors]
         since = f"{_day(theirs[-1].at)}, {theirs[-1].at.astimezone(UTC):%H:%M} UTC"
@@ -131,7 +132,7 @@ def _from_others(case: Case) -> Iterator[str]:
         yield f"It failed for {others} since {since} ({_places(case, theirs)})"
     elif case.elsewhere:
         yield f"It failed on {_places(case, case.elsewhere)} too"
-    elif case.cause.blame in ("this_pr", "lower_pr", "unknown") and not case.reruns:
+    elif complete and case.cause.blame in ("this_pr", "lower_pr", "unknown") and not case.reruns:
         yield "No other stack has it"
 
 

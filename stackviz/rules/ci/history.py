@@ -63,6 +63,8 @@ class TrunkRun(Record, kw_only=True):
 class FailureHistory:
     """This one is empty. The store's subclass reads the database."""
 
+    covers_every_stack = False  # so that a cause which it lacks is on no other
+
     def sightings(self, keys: Collection[str]) -> Mapping[str, list[Sighting]]:
         """The latest of each cause, newest first."""
         return {}

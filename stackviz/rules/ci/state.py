@@ -33,8 +33,9 @@ def read_ci(
 ) -> CIResult:
     classifier = choose_classifier(facts, policy, now)
     failed = classifier.failed_jobs()
+    heeded = bool(classifier.name) or not policy.excuses_only_classified
     for job in failed:
-        job.blocking = policy.blocks(job.name, excused=job.category in EXCUSED)
+        job.blocking = policy.blocks(job.name, excused=heeded and job.category in EXCUSED)
     find_consequences(failed)
     gates = set(put_off(failed, facts))
     failed = sorted((job for job in failed if job not in gates), key=lambda job: not job.blocking)

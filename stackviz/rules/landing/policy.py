@@ -27,6 +27,8 @@ class LandingPolicy:
 
     # A cancelled job counts only if the failure classifier lists it.
     ignores_unlisted_cancellations = False
+    # It asks Dr. CI itself, and so overlooks nothing that only stackviz's own history excuses.
+    excuses_only_classified = False
     # What lands is the commit on ghstack's `orig` branch, not the PR's head.
     lands_orig_branch = False
     # Kinds of blocker that stop this PR's own merge, but not that of a PR above it.
@@ -150,6 +152,11 @@ class LandingPolicy:
     def rebase_command(self) -> str:
         """For a rebase that meets no conflict."""
         return self.check_out_command
+
+    @property
+    def rebase_onto_tip_command(self) -> str:
+        """The same, where the trunk's very latest commits are needed."""
+        return self.rebase_command
 
     @property
     def check_out_command(self) -> str:

@@ -55,13 +55,14 @@ def _for_broken_trunk(case: Case) -> Action:
     node, tree, view = case.node, case.tree, case.trunk
     if view.fixed_in or (view.passes_after_base and not view.failed_in):
         why = "where this is fixed" if view.fixed_in else "where the job passes"
-        return actions.rebase(node, tree, f"Rebase #{node.number} onto {case.trunk_name}, {why}")
+        text = f"Rebase #{node.number} onto {case.trunk_name}, {why}"
+        return actions.for_author("rebase", node, tree, text, node.policy.rebase_onto_tip_command)
     return actions.wait(node, f"Wait for a fix on {case.trunk_name}, then rebase #{node.number}")
 
 
 def _is_not_the_stacks(case: Case) -> bool:
     """Shown, and not only likely. A job that it cancelled might have failed too."""
-    shown = case.cause.blame == "trunk" and (case.trunk.at_base == "same" or case.is_classified)
+    shown = case.cause.blame == "trunk" and bool(case.trunk.failed_in or case.is_classified)
     tested = not any(job.cancelled or job.check.more_errors for job in case.shared.all_jobs)
     return shown and tested and bool(case.cause.test)
 

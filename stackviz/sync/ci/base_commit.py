@@ -13,11 +13,11 @@ from stackviz.sync.session import RETRY_LATER, Session
 
 
 def read_base(
-    session: Session, reader: logs.Reader, sha: str | None, ours: Checks
+    session: Session, reader: logs.Reader, sha: str, ours: Checks
 ) -> tuple[Checks | None, bool]:
     """Returns those jobs, and whether there was time to read all their logs."""
     row = TrunkChecks.objects.filter(repository=session.repository, sha=sha).first()
-    checks = known = row and row.checks
+    checks = known = row.checks if row else None
     if listed := bool(sha) and not (row and known and _is_fresh(session, row)):
         checks = keep_details(fetch_commit_checks(session.remote, [sha]).get(sha), known)
     if not checks:

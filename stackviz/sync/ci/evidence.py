@@ -14,6 +14,7 @@ from stackviz.sources.github.errors import RateLimited
 from stackviz.stacks import failure_history, repositories
 from stackviz.stacks.merging import keep_details
 from stackviz.stacks.models import PullRequest
+from stackviz.sync import focus
 from stackviz.sync.ci import logs
 from stackviz.sync.ci.base_commit import read_base
 from stackviz.sync.ci.listing import drci_report
@@ -26,16 +27,16 @@ _AT_ONCE = timedelta(0)
 
 def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, timedelta]:
     """Passes over the PRs that need nothing. None of this is worth failing a sync for."""
-    reader, again = logs.Reader(session.remote), {}
+    reader, watched, again = logs.Reader(session.remote), focus.stacks_in_focus(), {}
     pulls = session.repository.pulls.filter(number__in=numbers, stack__isnull=False)
     for pull in pulls.order_by("-number"):
         if reader.out_of_time:
             again[pull.number] = _AT_ONCE
             continue
-        delay: timedelta | None = polls(1) if reader.count == 0 else _AT_ONCE
+        delay: timedelta | None = polls(1)  # if GitHub fails
         try:
             with optional():
-                delay = _explain(session, reader, pull, lines=lines)
+                delay = _explain(session, reader, pull, watched, lines=lines)
         except RateLimited as error:
             if not error.rest_only:
                 raise
@@ -47,7 +48,7 @@ def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, t
 
 
 def _explain(
-    session: Session, reader: logs.Reader, pull: PullRequest, *, lines: bool
+    session: Session, reader: logs.Reader, pull: PullRequest, watched: set[int], *, lines: bool
 ) -> timedelta | None:
     """Returns when to come back, if need be."""
     stored = pull.snapshot
@@ -61,8 +62,11 @@ def _explain(
         elif pull.state == "open":
             done = reader.read(logs.unexplained(checks, ci, classified=classified))
             done = done and reader.read(logs.cancelled_by_others(checks, ci), with_logs=False)
-            if done and checks.failed and not classified:
-                base, done = read_base(session, reader, pull.stack.answer.base_sha, checks)
+            if done and classified and pull.stack_id in watched:
+                done = reader.read(logs.without_lines(checks, ci))
+            elif done and checks.failed and not classified:
+                sha = pull.stack.base_sha if pull.stack else ""
+                base, done = read_base(session, reader, sha, checks)
         elif not classified and _closed_lately(stored):
             done = reader.read(logs.rerun_attempts(checks))
     finally:

@@ -18,7 +18,17 @@ def _log_address(github, request, name, job):
     return Reply(status=302, headers={"Location": f"{github.url}/storage/{name}/{job}?sig=x"})
 
 
+def _job(github, request, name, job):
+    for checks in github.find(name).commit_checks.values():
+        for check in checks:
+            if check.get("databaseId") == int(job):
+                names = {"name": check["name"], "workflow_name": check["workflowName"]}
+                return {"id": int(job), "html_url": check["detailsUrl"], **names}
+    return Reply({"message": "Not Found"}, 404)
+
+
 ROUTES = {
+    ("GET", r"/repos/(.+)/actions/jobs/(\d+)"): _job,
     ("GET", r"/repos/(.+)/check-runs/(\d+)/annotations"): _annotations,
     ("GET", r"/repos/(.+)/actions/jobs/(\d+)/logs"): _log_address,
 }

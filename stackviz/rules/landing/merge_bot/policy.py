@@ -22,6 +22,7 @@ from stackviz.rules.tree import Node, Tree
 
 class MergeBot(LandingPolicy):
     ignores_unlisted_cancellations = True
+    excuses_only_classified = True
     lands_orig_branch = True
     # It asks these only of the PR that gets the command, or in the weaker form of `_meets_rule`.
     waived_on_lower = frozenset(
@@ -168,6 +169,11 @@ class MergeBot(LandingPolicy):
     @property
     def rebase_command(self) -> str:
         return self._command("rebase")
+
+    @property
+    def rebase_onto_tip_command(self) -> str:
+        """By default it rebases onto `viable/strict`, which can lack a fresh fix."""
+        return self._command(f"rebase -b {self.trunk or 'main'}")
 
     def label_command(self, label: str) -> str:
         return self._command(f'label "{label}"')
