@@ -64,6 +64,7 @@ class Failure(Struct):
     issues: list[int]
     note: str | None
     cause: str
+    other_causes: list[str]
 
 
 class Cause(Struct):
@@ -86,6 +87,8 @@ class Cause(Struct):
     telling: int | None
     log_url: str | None
     action: Action | None
+    test: str | None
+    consequences: list[str]
 
 
 class CI(Struct):
@@ -102,6 +105,7 @@ class CI(Struct):
     report_sha: str | None
     report_at: datetime | None
     report_outdated: bool
+    deferred: bool
     note: str | None
 
 
@@ -177,6 +181,26 @@ class RevertPreview(Struct):
     command: str | None
 
 
+class BrokenJob(Struct):
+    """A job that a reverted PR broke on the trunk."""
+
+    name: str
+    url: str | None
+    ran_before: bool | None
+    label: str | None
+    now: str
+
+
+class RevertChecklist(Struct):
+    """What to see to before a reverted PR lands again."""
+
+    reverter: str | None
+    asked: str | None
+    since: SinceReview
+    jobs: list[BrokenJob]
+    items: list[tuple[bool | None, str]]
+
+
 class Member(Struct):
     """A PR as its stack lists it."""
 
@@ -215,6 +239,7 @@ class Stack(Struct):
     incidents: list[str]
     pulls: list[Member]
     order_inferred: bool
+    base_sha: str | None
     waits_on: Wait | None
     since: datetime | None
     activity_at: datetime | None
@@ -243,6 +268,7 @@ class Pull(Struct):
     landing_through: int | None
     reverted_parent: int | None
     revert_preview: RevertPreview | None
+    revert_checklist: RevertChecklist | None
     differential_revision: str | None
     labels: list[str]
     approvers: list[str]

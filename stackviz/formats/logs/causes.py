@@ -146,9 +146,15 @@ def _guess(weak: list[Finding], output: Output) -> list[Finding]:
 def _classify(cause: Finding, output: Output) -> None:
     outage = runner.FULL_DISK if cause.rank >= Rank.DIAGNOSTIC else runner.INFRASTRUCTURE
     is_sure = cause.rank >= Rank.ERROR and not cause.generic
-    is_last_word = output.lines[cause.line].startswith(ERROR) or len(output) == 1
-    if outage.search(cause.headline) and (is_sure or is_last_word):
+    if outage.search(cause.headline) and (is_sure or _is_last_word(cause, output)):
         cause.kind, cause.generic = Kind.INFRASTRUCTURE, False
     elif cause.rank <= Rank.WRAPPER:
         cause.generic = True
         cause.kind = Kind.COLLECTOR if runner.is_collector(output) else Kind.ERROR
+
+
+def _is_last_word(cause: Finding, output: Output) -> bool:
+    if output.lines[cause.line].startswith(ERROR) or len(output) == 1:
+        return True
+    said = (index for index in fallback.last_lines(output) if not is_boilerplate(output[index]))
+    return bool(output.step.errors) and next(said, None) == cause.line

@@ -91,7 +91,7 @@ class Case:
         if trunk.at_base == "same" or not trunk.failed_in:
             return trunk.at_base == "same"
         if self.node.facts.classic:  # it is tested on its own base
-            passes = trunk.at_base or (self.called_new and not trunk.lasting)
+            passes = trunk.at_base in ("passed", "other") or (self.called_new and not trunk.lasting)
             return not passes and not (trunk.before_base and trunk.fixed_in)
         # Any other is tested merged with the trunk as it then was, which its base only suggests.
         began = self.shared.jobs[0].check.started_at or self.shared.failed_at
@@ -183,7 +183,7 @@ def _stack_blame(case: Case) -> Blame:
     """The stack is blamed only where the job is known to pass right under the origin."""
     cause = case.cause
     origin = case.tree.nodes[cause.origin or case.node.number]
-    if not cause.origin_certain or cause.fixed_by:
+    if not cause.origin_certain or cause.fixed_by or case.trunk.at_base == "failed":
         return "unknown"
     if origin.parent is None and case.trunk.at_base != "passed" and not case.called_new:
         return "unknown"

@@ -49,6 +49,8 @@ class Error:
     reproduce: str | None = None
     lines: tuple[str, ...] = ()
     telling: int | None = None
+    # Its keys as a log gives them. A line that Dr. CI chose can be another of the same failure.
+    logged_keys: tuple[str, ...] = ()
 
     @property
     def infra(self) -> bool:
@@ -81,7 +83,11 @@ def logged_error(job: str, logged: LoggedError) -> Error:
         jobs.family(job), logged.headline, logged.identity, logged.kind, logged.generic, logged.test
     )
     return replace(
-        error, reproduce=logged.reproduce, lines=tuple(logged.lines), telling=logged.telling
+        error,
+        reproduce=logged.reproduce,
+        lines=tuple(logged.lines),
+        telling=logged.telling,
+        logged_keys=(error.key,),
     )
 
 

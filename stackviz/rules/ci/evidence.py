@@ -86,8 +86,8 @@ def _from_base(case: Case) -> Iterator[str]:
     trunk, result = case.trunk_name, case.trunk.at_base
     if result == "passed":
         yield f"The job passes on {trunk}, at the stack's base"
-    elif result == "other":
-        how = "too" if case.cause.generic else "with another error"
+    elif result in ("other", "failed"):
+        how = "too" if case.cause.generic or result == "failed" else "with another error"
         yield f"The job fails on {trunk} {how}"
     elif result is None and case.cause.blame == "unknown" and not case.cause.generic:
         yield f"The job has no known result on {trunk}, at the stack's base"

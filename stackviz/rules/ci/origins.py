@@ -57,8 +57,10 @@ def _undecided(origin: Node, cause: Cause) -> Iterator[int]:
             return
         failed = [c for c in (checks and checks.failed) or [] if jobs.family(c.name) in families]
         running = {jobs.family(job) for job in (checks and checks.running) or []}
-        unread = bool(cause.log) and any(
-            check.errors is None and check.id and check.outcome == "failed" for check in failed
+        bare = {failure.job for failure in lower.ci.failures if not failure.excerpt}
+        unread = not cause.generic and any(
+            check.name in bare and check.errors is None and check.outcome == "failed"
+            for check in failed
         )
         to_start = lower.ci.pending and not failed
         if lower.state == "open" and (unread or to_start or not families.isdisjoint(running)):

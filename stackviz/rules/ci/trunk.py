@@ -8,7 +8,8 @@ from stackviz.rules.ci.causes import SharedError
 from stackviz.rules.ci.errors import alike
 from stackviz.rules.ci.history import TrunkRun
 
-Result = Literal["same", "passed", "other"]  # "other": its job fails, and not with this error
+# "other": its job fails with another error. "failed": the errors cannot be compared.
+Result = Literal["same", "passed", "other", "failed"]
 
 
 @dataclass
@@ -31,14 +32,13 @@ def view_trunk(shared: SharedError, base: TrunkRun | None, recent: list[TrunkRun
     runs = recent if not base or base.sha in shas else [base, *recent]
     base_index = shas.index(base.sha) if base and base.sha in shas else 0 if base else -1
     families = shared.families
-    known = [(i, found) for i, run in enumerate(runs) if (found := _result(shared, families, run))]
-    view = TrunkView(at_base=dict(known).get(base_index))
-    if view.at_base is None and base and (at_base := _result(shared, families, base)):
-        view.at_base, known = at_base, sorted([*known, (base_index, at_base)])
-    if not known:
+    results = {index: _result(shared, families, run) for index, run in enumerate(runs)}
+    if base:  # the PR's own copy has had the logs of these very jobs read
+        results[base_index] = _result(shared, families, base) or results[base_index]
+    view = TrunkView(at_base=results.get(base_index))
+    if not (known := [(i, found) for i, found in results.items() if found not in (None, "failed")]):
         return view
     view.passes_after_base = known[-1][1] == "passed" and known[-1][0] > base_index
-    results = dict(known)
     stretches = [
         [index for index, _ in group]
         for fails, group in groupby(known, lambda pair: pair[1] == "same")
@@ -59,9 +59,14 @@ def view_trunk(shared: SharedError, base: TrunkRun | None, recent: list[TrunkRun
 
 def _result(shared: SharedError, families: set[str], run: TrunkRun) -> Result | None:
     error = shared.error
-    for errors in run.failed.values():
-        if any(key == error.key and alike(symptom, error.symptom) for key, symptom in errors):
-            return "same"
-    if not families.isdisjoint(run.failed):
-        return "other"
+    theirs = {
+        key
+        for errors in run.failed.values()
+        for key, symptom in errors
+        if key != error.key or alike(symptom, error.symptom)
+    }
+    if error.key in theirs or (error.logged_keys and theirs.issuperset(error.logged_keys)):
+        return "same"
+    if failed := [run.failed[family] for family in families & run.failed.keys()]:
+        return "other" if all(failed) and (error.test or error.logged_keys) else "failed"
     return None if families.isdisjoint(run.passed) else "passed"

@@ -15,7 +15,11 @@ INFRASTRUCTURE = re.compile(
     r"|rate limit exceeded|pull rate limit|too many requests|bad gateway|service unavailable"
     r"|gateway time-?out|returned error: 5[0-9][0-9]|temporary failure (?:in name|resolving)"
     r"|tls handshake timeout|\beai_again\b|failed to download (?:action|archive)"
-    r"|failed to lookup address",
+    r"|failed to lookup address|could not resolve host|rpc failed; |fatal: early eof"
+    r"|npm (?:error|err!) .{0,20}(?:econnreset|etimedout|network)|condahttperror"
+    r"|cannot connect to the docker daemon|failed to (?:create|finalize)artifact"
+    r"|failed to fetch https?:"
+    r"|host='[\w.]*(?:pypi|pythonhosted)\.org'.{0,40}(?:timed out|max retries)",
     re.IGNORECASE,
 )
 # The runner has put the results in the place of `${{ needs.JOB.result }}`.

@@ -138,5 +138,12 @@ class DrCI(Classifier):
         first = logged[0]
         if not line or (told.generic and not first.generic) or told.key in {e.key for e in logged}:
             return sorted(logged, key=lambda error: error.key != told.key)
-        reproduce = told.reproduce or first.reproduce
-        return [amended(told, lines=first.lines, telling=first.telling, reproduce=reproduce)]
+        return [
+            amended(
+                told,
+                lines=first.lines,
+                telling=first.telling,
+                reproduce=told.reproduce or first.reproduce,
+                logged_keys=() if told.test else tuple(e.key for e in logged if not e.generic),
+            )
+        ]
