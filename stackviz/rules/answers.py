@@ -163,6 +163,11 @@ class BrokenJob(Record, kw_only=True):
     now: Literal["passed", "failed", "running", "not_run", "unknown"] = "unknown"
 
 
+class ChecklistItem(Record):
+    done: bool | None  # None for a mere fact
+    text: str
+
+
 class RevertChecklist(Record, kw_only=True):
     """What to see to before a reverted PR lands again."""
 
@@ -170,7 +175,7 @@ class RevertChecklist(Record, kw_only=True):
     asked: str | None = None  # in the reverter's own words
     jobs: list[BrokenJob] = []
     since: SinceReview = "unknown"  # what the pushes since the revert did to its change
-    items: list[tuple[bool | None, str]] = []  # all that in sentences, and whether each is done
+    items: list[ChecklistItem] = []  # all that in sentences
 
 
 class Turn(Record, kw_only=True):

@@ -191,6 +191,13 @@ class BrokenJob(Struct):
     now: str
 
 
+class ChecklistItem(Struct):
+    """A sentence, and whether what it asks for is done. That is null for a mere fact."""
+
+    done: bool | None
+    text: str
+
+
 class RevertChecklist(Struct):
     """What to see to before a reverted PR lands again."""
 
@@ -198,7 +205,7 @@ class RevertChecklist(Struct):
     asked: str | None
     since: SinceReview
     jobs: list[BrokenJob]
-    items: list[tuple[bool | None, str]]
+    items: list[ChecklistItem]
 
 
 class Member(Struct):

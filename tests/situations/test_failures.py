@@ -7,9 +7,6 @@ import pytest
 from stackviz.reports import failure_trends
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks import trunk_state
-
-
-from stackviz.stacks import failure_trends, trunk_state
 from stackviz.sync.requests import request_logs
 from tests.situations import builders
 from tests.situations.builders import EXIT, NAME, ago, failing, job, oid, pull, step, trunk

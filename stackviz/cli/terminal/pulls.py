@@ -25,6 +25,7 @@ def pull_lines(pull: Pull, stack: Stack | None, age: str) -> Iterator[Line]:
         yield [(f"  #{blocker.pull} {blocker.text}", tone), (actor, "dim")]
     concerned = {pull.number, *(blocker.inherited_from for blocker in pull.blockers)}
     yield from action_lines([a for a in stack.actions if a.pull in concerned] if stack else [])
+    yield from _after_revert(pull)
     yield from review_lines(pull)
     yield []
     yield from ci_lines(pull)
@@ -33,6 +34,14 @@ def pull_lines(pull: Pull, stack: Stack | None, age: str) -> Iterator[Line]:
     for event in pull.events:
         yield from _event(event)
     yield []
+
+
+def _after_revert(pull: Pull) -> Iterator[Line]:
+    if pull.revert_checklist:
+        yield from ([], [("Before it lands again", "bold")])
+        marks = {True: ("✓", "passing"), False: ("✕", "pending"), None: ("·", "dim")}
+        for item in pull.revert_checklist.items:
+            yield ["  ", marks[item.done], f" {item.text}"]
 
 
 def _facts(pull: Pull) -> Iterator[str]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from stackviz.rules import words
-from stackviz.rules.answers import BrokenJob, Event, Push, RevertChecklist, SinceReview
+from stackviz.rules.answers import (
+    BrokenJob,
+    ChecklistItem,
+    Event,
+    Push,
+    RevertChecklist,
+    SinceReview,
+)
 from stackviz.rules.ci import jobs
 from stackviz.rules.history.pushes import pushed_since
 from stackviz.rules.review.changes import compare_heads
@@ -29,9 +36,13 @@ def revert_checklist(node: Node, tree: Tree) -> RevertChecklist | None:
         since=_change_since(node, revert),
     )
     broken = node.facts.pull.trunk_break
+    along = revert.via if revert.via in tree.nodes and revert.via != node.number else None
+    if along and (lower := last_revert(tree.nodes[along])) and lower.via != node.number:
+        found.items = [ChecklistItem(None, f"It was only reverted along with #{along}.")]
+        return found
     if broken and broken.reverted_at == revert.at:
         found.jobs = [_job(check, broken.ran_before, node, tree) for check in broken.jobs]
-    found.items = list(_items(found, node))
+    found.items = [ChecklistItem(done, text) for done, text in _items(found, node)]
     return found
 
 
@@ -50,7 +61,9 @@ def _change_since(node: Node, revert: Event) -> SinceReview:
         if (whole := compare_heads(facts, landed, facts.head_sha).kind) != "unknown":
             return "changed" if whole == "changed" else "rebased"
         changes = {push.change for push in pushes[shas.index(landed) + 1 :]}
-        return "changed" if "changed" in changes else "unknown" if "unknown" in changes else "rebased"
+        return (
+            "changed" if "changed" in changes else "unknown" if "unknown" in changes else "rebased"
+        )
     # What is unchanged since a review before the revert is unchanged since the revert too.
     for review in facts.pull.reviews or []:
         earlier = review.submitted_at and revert.at and review.submitted_at < revert.at
@@ -102,7 +115,10 @@ def _items(checklist: RevertChecklist, node: Node) -> Iterator[Item]:
         yield None, f"{job.name} broke on the trunk{before}."
         if job.label:
             has_label = node.facts.has_label(job.label.lower())
-            yield has_label, f"{'It has' if has_label else 'Add'} the label {job.label}, which runs it."
+            yield (
+                has_label,
+                f"{'It has' if has_label else 'Add'} the label {job.label}, which runs it.",
+            )
         yield _result(job, checklist.since)
     if checklist.asked:
         who = checklist.reverter or "The reverter"

@@ -7,6 +7,7 @@ from stackviz.rules import words
 from stackviz.rules.ci.blame import Case
 from stackviz.rules.ci.history import Sighting
 
+_MAY_BE_OURS = ("this_pr", "lower_pr", "unknown")
 _CATEGORIES = {
     "broken_trunk": "finds it on the merge base too",
     "flaky": "calls it flaky",
@@ -43,7 +44,7 @@ def _from_classifier(case: Case) -> Iterator[str]:
     if name := case.node.checked.classifier:
         categories = case.shared.categories
         yield from (f"{name} {said}" for kind, said in _CATEGORIES.items() if kind in categories)
-        if case.called_new and not case.cause.infra:
+        if case.called_new and case.cause.blame in _MAY_BE_OURS:
             yield f"{name} does not find it on the merge base"
     issues = sorted({(issue, job.category) for job in case.shared.jobs for issue in job.issues})
     for issue, category in issues[:3]:
@@ -115,7 +116,7 @@ def _from_trunk(case: Case) -> Iterator[str]:
 
 def _from_reruns(case: Case) -> Iterator[str]:
     if reruns := case.reruns:
-        times = "once" if len(reruns) == 1 else f"{len(reruns)} times"
+        times = {1: "once", 2: "twice"}.get(len(reruns), f"{len(reruns)} times")
         yield f"It passed on a re-run {times} since {_day(reruns[-1].at)} ({_places(case, reruns)})"
     if case.failed_again:
         yield "It failed again on a re-run here"
@@ -132,7 +133,7 @@ def _from_others(case: Case) -> Iterator[str]:
         yield f"It failed for {others} since {since} ({_places(case, theirs)})"
     elif case.elsewhere:
         yield f"It failed on {_places(case, case.elsewhere)} too"
-    elif complete and case.cause.blame in ("this_pr", "lower_pr", "unknown") and not case.reruns:
+    elif complete and case.cause.blame in _MAY_BE_OURS and not case.reruns:
         yield "No other stack has it"
 
 

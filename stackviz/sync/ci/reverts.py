@@ -84,9 +84,10 @@ def _request(pull: PullSnapshot) -> str:
 
 def _began_to_fail(session: Session, land: Event | None) -> list[FailedCheck]:
     """The jobs that failed on its commit, and had passed on the one before."""
-    if not (land and land.sha and land.at):
+    if not (land and land.sha):
         return []
-    earlier = TrunkCommit.objects.filter(repository=session.repository, committed_at__lt=land.at)
+    commits = TrunkCommit.objects.filter(repository=session.repository)
+    earlier = commits.filter(committed_at__lt=commits.filter(oid=land.sha).values("committed_at"))
     if not (before := earlier.order_by("-committed_at").values_list("oid", flat=True).first()):
         return []
     checks = fetch_commit_checks(session.remote, [land.sha, before])
