@@ -68,7 +68,7 @@ def _fill(repository: Repository) -> None:
     for at, pulls, commits in rounds(now):
         store.save_pulls(repository, pulls, quiet=at < now - _NEWS_OF, now=at)
         trunk.save_commits(repository, [each.commit for each in commits], quiet=True, now=at)
-        trunk_state.save_states(repository, [each.state for each in reversed(commits)])
-        trunk_state.save_checks(repository, [c.checks for c in commits[-trunk_state.RECENT :]])
+        trunk_state.save_states(repository, [each.state for each in commits])
+        trunk_state.save_checks(repository, [c.checks for c in commits[: trunk_state.RECENT]])
     rebuild_due(quiet=True, repository=repository)
     repositories.update(repository, synced_at=now)

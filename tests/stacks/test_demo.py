@@ -45,9 +45,12 @@ def test_the_demo_shows_every_situation(db):
     assert {cause.blame for cause in causes if cause.blocking} == set(get_args(Blame))
     assert {reviewer.since_review for reviewer in reviewers} == set(get_args(SinceReview))
     assert None not in behind
+    red = TrunkCommit.objects.filter(ci_state="failing").values("oid")
+    assert 3 <= repository.stacks.filter(open=True, base_sha__in=red).count() <= 5
     assert len(set(behind)) > 10
     assert {commit.ci_state for commit in TrunkCommit.objects.all()} == {"passing", "failing"}
     assert max(len(stack.pulls) for stack in stacks) == 41
+    assert len(repository.pulls.get(number=47426).answer.ci.failures) == 19
     assert max(len(each.ci.failures) for each in pulls) == 150
     situations = {
         "landable under a blocker": any(s.landable and s.verdict == "blocked" for s in stacks),

@@ -53,6 +53,7 @@ class Pull:
     ancestry_known: bool = True
     fetched: bool = True
     module: str = ""  # the file that it is about
+    on_tip: bool = False  # or else on the latest commit that passed CI
     revision: int = 0
     broke: Sequence[Fail] = ()  # on the trunk, before its last revert
     labels: list[str] = field(default_factory=lambda: ["topic: not user facing"])

@@ -40,8 +40,8 @@ CONV = _test(
     jobs.CUDA,
     "test/codegen/test_epilogue.py::EpilogueTest::test_conv_bias_relu_bf16",
     "AssertionError: Tensors are not close!\nMismatched elements: 1893 / 16384 (11.6%)\n"
-    "Greatest absolute difference: 0.0625 at index (0, 7, 3, 12) (up to 0.01 allowed)",
-    "model = Sequential(Conv2d(16, 32, 3, bias=True), ReLU()).to(bfloat16)",
+    "Greatest difference: 0.0625 (up to 0.01 allowed)",
+    "model = ConvBiasReLU(16, 32).to(bfloat16)",
     "x = randn(2, 16, 18, 18, dtype=bfloat16)",
     "self.assertClose(lumen.compile(model)(x), model(x))",
 )
@@ -127,25 +127,25 @@ SPLIT_K = _test(
     "gemm(a, b, split_k=4)",
 )
 PROMOTION = _test(
-    jobs.MATRIX[108:133],
+    jobs.MATRIX[110:135],
     "test/core/test_promotion.py::PromotionTest::test_int_with_bf16",
     "AssertionError: float32 != bfloat16",
     "self.assertEqual(promote(int32, bfloat16), bfloat16)",
 )
 EVERYTHING = [
     *_raised(
-        jobs.MATRIX[:108],
+        jobs.MATRIX[:110],
         "ImportError: cannot import name 'DType' from 'lumen._core'",
         *("lumen/testing/dtypes.py", "<module>", "from lumen._core import DType"),
     ),
     *PROMOTION,
     *_raised(
-        jobs.MATRIX[133:142],
+        jobs.MATRIX[135:144],
         "AttributeError: 'ScalarType' object has no attribute 'itemsize'",
         *("lumen/alloc/plan.py", "size_of", "return count * dtype.itemsize"),
     ),
-    *failing(jobs.MATRIX[142:145], "", "cancelled"),
-    *failing(jobs.MATRIX[145:148], "Process completed with exit code 1."),
+    *failing(jobs.MATRIX[144:147], "", "cancelled"),
+    *failing(jobs.MATRIX[147:], "Process completed with exit code 1."),
 ]
 OVERLOAD = _printed(
     [jobs.BUILD],

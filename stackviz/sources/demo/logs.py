@@ -5,14 +5,16 @@ from functools import cache
 from stackviz.formats.logs import Explanation, explain
 from stackviz.sources.demo import NAME
 
+_WIDTH = 60
+
 
 def pytest_log(test_id: str, error: str, *code: str) -> str:
     """`code` is the end of the test, down to the line that raised `error`."""
     path, suite, name = test_id.split("::")
     exception, message = error.split(":")[0], error.splitlines()
     lines = [
-        f"{'=' * 35} FAILURES {'=' * 35}",
-        f" {suite}.{name} ".center(80, "_"),
+        " FAILURES ".center(_WIDTH, "="),
+        f" {suite}.{name} ".center(_WIDTH, "_"),
         "",
         f"    def {name}(self):",
         *(f"        {line}" for line in code[:-1]),
@@ -20,9 +22,9 @@ def pytest_log(test_id: str, error: str, *code: str) -> str:
         *(f"E       {line}" for line in message),
         "",
         f"{path}:{7 * len(name)}: {exception}",
-        f"{'=' * 27} short test summary info {'=' * 28}",
+        " short test summary info ".center(_WIDTH, "="),
         f"FAILED {test_id} - {message[0]}",
-        f"{'=' * 18} 1 failed, {40 * len(path)} passed in 412.07s {'=' * 18}",
+        f" 1 failed, {40 * len(path)} passed in 412.07s ".center(_WIDTH, "="),
     ]
     return "\n".join(lines)
 

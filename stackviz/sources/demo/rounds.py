@@ -30,7 +30,7 @@ _POLLS = [98, 57, 26, 15, 0]
 class Round(NamedTuple):
     at: datetime
     pulls: list[PullSnapshot]  # those that changed since the round before
-    trunk: list[trunk.TestedCommit]  # all of it so far, oldest first
+    trunk: list[trunk.TestedCommit]  # all of it so far, newest first
 
 
 def rounds(now: datetime) -> Iterator[Round]:

@@ -1,6 +1,5 @@
 """The invented trunk's CI, and what a PR inherits from the commit that it sits on."""
 
-from bisect import bisect_right
 from datetime import datetime
 from typing import NamedTuple
 
@@ -37,17 +36,17 @@ def tested_commits(world: World) -> list[TestedCommit]:
 
 
 def until(commits: list[TestedCommit], at: datetime) -> list[TestedCommit]:
-    return commits[: bisect_right(commits, at, key=lambda each: each.commit.committed_at)]
+    """Newest first, as GitHub lists them."""
+    return [each for each in reversed(commits) if each.commit.committed_at <= at]
 
 
 def put_pushes_on(commits: list[TestedCommit], world: World) -> None:
-    """Give every push its base, and the failures of that base that the PR does not fix."""
+    """Give every push its base, and the failures of that base."""
     for pull in world.pulls.values():
-        fixes = [f for change in pull.changes for f in world.fixed_by.get(change.commit or "", [])]
         for push in pull.pushes:
-            if earlier := until(commits, push.based_at or push.at):
-                base = earlier[-1]
-                exposed = set(jobs.EVERY_PUSH) - {each.job for each in [*push.failures, *fixes]}
+            earlier = until(commits, push.based_at or push.at)
+            if base := next((each for each in earlier if pull.on_tip or not each.failures), None):
+                exposed = set(jobs.EVERY_PUSH) - {each.job for each in push.failures}
                 inherited = [failure for failure in base.failures if failure.job in exposed]
                 push.base = base.commit.oid
                 push.failures = [*push.failures, *called("broken_trunk", inherited)]

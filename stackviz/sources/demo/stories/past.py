@@ -1,7 +1,7 @@
 """Twelve weeks of finished work, for the trunk, the feed and the charts."""
 
 import random
-from itertools import product
+from itertools import cycle, product
 
 from stackviz.sources.demo import TEAMS, failures, jobs
 from stackviz.sources.demo.builder import Chain, World
@@ -24,6 +24,7 @@ _CHANGES = [
     ["Add type annotations to {}", "Log slow paths in {}", "Remove a copy from {}"],
     ["Handle empty tensors in {}", "Support bfloat16 in {}", "Document {}"],
 ]
+_PINNED = ["LLVM commit", "benchmark results", "CUDA image", "model list", "ROCm image"]
 _REVERTS = [  # its class, its reason, and the job that it broke
     ("nosignal", "Broke the debug build", jobs.SLOW),
     ("ghfirst", "Fails an internal model test", None),
@@ -55,9 +56,9 @@ def _breaks(world: World) -> None:
     fix.land(2.7, fixes=failures.SPLIT_K)
 
 
-def _nightly_updates(world: World) -> None:
-    for day in range(21):
-        world.commit(24 * day + 13, "Update the benchmarks' expected results")
+def _updates(world: World) -> None:
+    for hours, pinned in zip(range(1, 14 * 24, 5), cycle(_PINNED)):
+        world.commit(hours + 0.25, f"Update the pinned {pinned}")
 
 
 def _finished_stacks(world: World) -> None:
@@ -84,4 +85,4 @@ def _finished_stacks(world: World) -> None:
             chain.amend().submit(landed - 24, rebase=True).land(landed - 30)
 
 
-CHAPTERS = [_breaks, _nightly_updates, _finished_stacks]
+CHAPTERS = [_breaks, _updates, _finished_stacks]

@@ -91,7 +91,7 @@ def _merges(world: World) -> None:
         .submit(96)
         .submit(16, [], [], noise, [], rebase=True)
     )
-    norms.part(0, 3).review(70, VIEWER).merge(13).merge_fails(11, jobs.MACOS)
+    norms.set(on_tip=True).part(0, 3).review(70, VIEWER).merge(13).merge_fails(11, jobs.MACOS)
     norms.pulls[2].pushes[-1].running = len(jobs.MACOS)  # they are being run again
     norms.part(3).set(asked=["oskar"])
 
@@ -122,7 +122,7 @@ def _reverts(world: World) -> None:
     first.review(230, "amara").land(200)
     first.revert(180, "felix", "ghfirst", "Breaks an internal training job").close(50)
     again = world.stack("noor", 47, "[Reland] [dist] Reshard checkpoints while loading")
-    again.set(body=f"Reland of #{first.pulls[0].number}, now with uneven meshes.")
+    again.set(body=f"Reland of #{first.pulls[0].number}, now with uneven meshes.", on_tip=True)
     again.submit(47, failures.RESHARD).amend().submit(12, rebase=True).review(5, "amara")
     again.merge(0.3, ignoring=[failure.job for failure in failures.SPLIT_K])
 

@@ -26,7 +26,7 @@ def _to_fix(world: World) -> None:
         "[codegen] Fuse bias and activation into convolutions",
         "[codegen] Add cost heuristics for epilogue fusion",
         "[codegen] Fuse epilogues by default",
-    ).set(module="epilogue")
+    ).set(module="epilogue", on_tip=True)
     epilogues.describe(
         "Only moves code, to make room for the epilogues above.",
         "An `Epilogue` is a tree of pointwise operations on one accumulator. Nothing uses it yet.",
@@ -98,7 +98,7 @@ def _not_her_fault(world: World) -> None:
     ).describe(
         "A view no longer forces its input to be contiguous.",
         "One layout for a whole graph is wrong for models that mix convolutions and attention.",
-    ).submit(23, failures.RENAMED).review(20, "oskar")
+    ).set(on_tip=True).submit(23, failures.RENAMED).review(20, "oskar")
 
     world.stack(VIEWER, 6, "[debug] Dump the graph after each pass").describe(
         "Set `LUMEN_DUMP=folder` to get one file for each pass."
