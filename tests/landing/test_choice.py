@@ -6,6 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from stackviz.sync.running import one_stack
 from tests.fake_github.merge_rules import Protection
 from tests.landing.stories import (
     approval,
@@ -40,6 +41,14 @@ def test_githubs_word_is_read_once_the_lands_show_that_it_counts(repo):
     synced()
     merge_by_button(repo, range(30, 33))
     assert (synced().landable, kinds()) == ([], ["branch_rule"])
+
+
+def test_reading_one_stack_also_learns_the_way_and_heeds_github(repo):
+    repo.files = dict(BOT_FILES)
+    merge_by_button(repo, range(30, 33))
+    plain(repo, mergeStateStatus="BLOCKED")
+    one_stack.fetch(NAME, [1])
+    assert kinds() == ["branch_rule"]
 
 
 def test_lands_by_the_bot_need_no_file_and_outweigh_an_odd_button(repo):

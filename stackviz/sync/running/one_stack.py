@@ -21,7 +21,7 @@ from stackviz.sync.ci import wanted
 from stackviz.sync.due_steps import PullStep
 from stackviz.sync.history import trunk
 from stackviz.sync.models import Priority, RepositorySync
-from stackviz.sync.pulls import details
+from stackviz.sync.pulls import details, merge_states
 from stackviz.sync.repository import facts
 from stackviz.sync.running import step
 from stackviz.sync.session import Session
@@ -70,6 +70,11 @@ def _read_pulls(session: Session, numbers: set[int], branch: str) -> set[int]:
     repository = session.repository
     poll = polling.read_repository(session, [])
     facts.read(session)
+    if poll.trunk_tip != session.state.trunk_tip:  # it shows what has landed, and how
+        with optional():
+            trunk.read_newest(session)
+        repository.refresh_from_db()
+    merge_states.follow_policy(session)
     of_branch = pulls_around(session.remote, [branch], repository.default_branch)
     numbers = numbers | of_branch.keys()
     stacks = repository.pulls.filter(number__in=numbers).values("stack")
@@ -84,10 +89,6 @@ def _read_pulls(session: Session, numbers: set[int], branch: str) -> set[int]:
             repository, around.keys() - set(members.values_list("number", flat=True))
         )
         _read_requested(session)
-    closed = PullRequest.objects.filter(stack__in=stacks, state="closed")
-    if poll.trunk_tip != session.state.trunk_tip and closed.exists():  # it may have landed
-        with optional():
-            trunk.read_newest(session)
     if not repository.followed:
         repositories.update(repository, synced_at=session.began_at)
     return {number for number, head in of_branch.items() if head == branch}
