@@ -1,25 +1,21 @@
 """The in-app inbox."""
 
-from django.conf import settings
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from stackviz.accounts.viewer import Viewer
 from stackviz.notify.models import Message
-from stackviz.stacks.models import Repository
 
 
 def messages_for(viewer: Viewer) -> QuerySet[Message]:
     """A person's inbox, less what they may no longer read. A local visitor gets the demo's."""
+    readable = viewer.repositories()
     # The demo is made anew every few hours, and must not keep ringing beside real news.
-    real_data = Exists(Repository.objects.filter(demo=False, synced_at__isnull=False))
-    messages = Message.objects.exclude(real_data, repository__demo=True)
-    if viewer.user:
-        own = messages.filter(reader=viewer.user.pk)
-        limits = viewer.readable("repository__")
-        return own.filter(limits | Q(repository=None)) if limits else own
-    if settings.HOSTED:
-        return Message.objects.none()
-    return messages.filter(repository__demo=True)
+    if any(each.synced_at and not each.demo for each in readable):
+        readable = [each for each in readable if not each.demo]
+    if not viewer.user:
+        return Message.objects.filter(repository__in=[each.pk for each in readable if each.demo])
+    about = Q(repository__in=[each.pk for each in readable]) | Q(repository=None)
+    return Message.objects.filter(about, reader=viewer.user.pk)
 
 
 def unread_count(viewer: Viewer) -> int:

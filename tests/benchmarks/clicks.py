@@ -17,7 +17,8 @@ SAMPLES = 9
 _TIME_NEXT_CLICK = """() => {
   window.painted = new Promise((resolve) => addEventListener("click", (click) => {
     const afterPaint = () => setTimeout(() => resolve(performance.now() - click.timeStamp));
-    addEventListener("htmx:pushedIntoHistory", () => requestAnimationFrame(afterPaint), { once: true });
+    const afterSwap = () => requestAnimationFrame(afterPaint);
+    addEventListener("htmx:pushedIntoHistory", afterSwap, { once: true });
   }, { once: true, capture: true }));
 }"""
 
