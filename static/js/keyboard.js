@@ -21,7 +21,7 @@ function step(items, by) {
 const click = (link) => link.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
 
 function moveRow(by) {
-  const row = step($$("[data-row], .group:not([open]) > summary"), by);
+  const row = step($$("[data-row], :is(.group, .toggle details):not([open]) > summary"), by);
   if (row?.dataset.pull && isShown($("#pane"))) click(row);
 }
 

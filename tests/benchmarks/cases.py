@@ -22,6 +22,7 @@ from stackviz.sync.models import ServerToken
 from tests.benchmarks import generate, logs
 from tests.benchmarks.floor import getter
 
+HTMX = {"HTTP_HX_REQUEST": "true"}
 BOARDS = {
     "Mine": "?scope=mine",
     "a team": "?scope=team:core",
@@ -92,24 +93,26 @@ class Bench:
             yield Case(f"Board, {label}, nothing cached", None, board, cache.clear)
 
     def _pulls(self) -> Iterator[Case]:
-        pane = {"HTTP_HX_REQUEST": "true"}
         deep = range(self.deepest, self.deepest + generate.DEEPEST)
-        for kind, headers in (("page", {}), ("pane", pane)):
+        for kind, headers in (("page", {}), ("pane", HTMX)):
             for where, numbers in (("", self.numbers[:40]), (", in a stack of 40", deep)):
                 pages = itertools.cycle(self.get(f"/{NAME}/pull/{n}", **headers) for n in numbers)
                 cache.clear()
                 yield Case(f"PR {kind}{where}", 1.6, lambda pages=pages: next(pages)())
 
     def _poll(self) -> Case:
-        url, polls = f"/{NAME}/?scope=all", []
+        url, by_minute = f"/{NAME}/?scope=all", {}
 
         def prepare():
             time.sleep(2 * (timezone.now().second == 59))  # each minute has its own version
-            page = BeautifulSoup(self.get(url)(), "html.parser").find(id="page")
-            headers = {"HTTP_HX_REQUEST": "true", "HTTP_HX_TRIGGER": "poll"}
-            polls.append(self.get(url, 204, HTTP_X_PAGE_VERSION=page["data-version"], **headers))
+            if timezone.now().minute not in by_minute:
+                page = BeautifulSoup(self.get(url)(), "html.parser").find(id="page")
+                headers = {"HTTP_HX_TRIGGER": "poll", "HTTP_X_PAGE_VERSION": page["data-version"]}
+                by_minute[timezone.now().minute] = self.get(url, 204, **HTMX, **headers)
 
-        return Case("Poll with nothing new", 0.5, lambda: polls.pop()(), prepare)
+        return Case(
+            "Poll with nothing new", 0.5, lambda: by_minute[timezone.now().minute](), prepare
+        )
 
     def _other_pages(self) -> Iterator[Case]:
         stack = self.repository.pulls.get(number=self.deepest).stack_id

@@ -149,10 +149,10 @@ def test_the_demo_fills_the_inbox_and_no_real_channel(db):
 def test_the_demo_leaves_the_inbox_once_there_is_real_data(db):
     demo_store.load()
     real = repositories.ensure("acme/real", private=False)
-    viewers = [Viewer(), Viewer(Person.local())]
-    assert all(map(inbox.unread_count, viewers))
+    people = [None, Person.local()]
+    assert all(inbox.unread_count(Viewer(person)) for person in people)
     repositories.update(real, synced_at=timezone.now())
-    assert list(map(inbox.unread_count, viewers)) == [0, 0]
+    assert [inbox.unread_count(Viewer(person)) for person in people] == [0, 0]
 
 
 def test_a_mute_silences_ones_own_news_and_not_a_teams_channel(story):

@@ -1,6 +1,7 @@
 """One PR in full. Everything is lazy, so a pane that is cached costs nothing to prepare."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class ReviewerLine(NamedTuple):
     reviewer: Reviewer
     glyph: SafeString
     state: str
+    at: datetime | None
     remarks: list[str]
 
 
@@ -107,13 +109,7 @@ class Pane:
 
     @property
     def reviewers(self) -> list[ReviewerLine]:
-        lines = []
-        for reviewer in self.pull.reviewers:
-            remarks = [review_wording.since_review(reviewer), review_wording.whose_turn(reviewer)]
-            glyph = icon(*_REVIEWS.get(reviewer.state, ("dash", "muted")))
-            shown = list(filter(None, remarks)) if self.pull.state == "open" else []
-            lines.append(ReviewerLine(reviewer, glyph, review_wording.state(reviewer), shown))
-        return lines
+        return [_reviewer_line(each, self.pull.state == "open") for each in self.pull.reviewers]
 
     @cached_property
     def discussion(self) -> reviews.Discussion:
@@ -162,3 +158,16 @@ class Pane:
         members = self.stack.answer.pulls
         expected = [m.number for m in members if m.state not in dropped or m.number in listed]
         return bool(listed) and listed != expected
+
+
+def _reviewer_line(reviewer: Reviewer, still_open: bool) -> ReviewerLine:
+    asked, since = reviewer.state == "requested", review_wording.since_review(reviewer)
+    at = (reviewer.turn and reviewer.turn.since) if asked else reviewer.reviewed_at
+    remarks = [f"{since} their review" if since else "", review_wording.whose_turn(reviewer)]
+    return ReviewerLine(
+        reviewer,
+        icon(*_REVIEWS.get(reviewer.state, ("dash", "muted"))),
+        review_wording.state(reviewer),
+        at,
+        list(filter(None, remarks)) if still_open else [],
+    )

@@ -13,8 +13,9 @@ from stackviz.notify import mutes
 from stackviz.rules.answers import Action, StackAnswer
 from stackviz.stacks import trunk_state
 from stackviz.stacks.models import PullRequest, Repository, Stack
+from stackviz.stacks.reviews import review_queue
 from stackviz.sync import requests
-from stackviz.web.board import table
+from stackviz.web.board import folds, table
 from stackviz.web.board.pane import Pane
 from stackviz.web.board.scope import address, login_of, repositories_of
 from stackviz.web.board.steps import Step, next_step
@@ -46,6 +47,11 @@ class OpenStack:
         return next_step(self.stack.answer, self.me)
 
     @property
+    def shown(self) -> int:
+        """The PR in the pane."""
+        return self.chosen or (self.step.action.pull if self.step else _foremost(self.stack.answer))
+
+    @property
     def step_url(self) -> str:
         return self.pull_url(self.step.action.pull) if self.step else self.url
 
@@ -75,7 +81,8 @@ class OpenStack:
 
     @cached_property
     def table(self) -> table.Table:
-        return table.table(self.stack.answer, self.pull_url)
+        queue = review_queue(self.stack.answer, self.me)
+        return table.table(self.stack.answer, self.pull_url, queue.changed if queue else [])
 
     @cached_property
     def behind(self) -> int | None:
@@ -84,8 +91,8 @@ class OpenStack:
         return trunk_state.behind(self.stack.repository, base)
 
     @cached_property
-    def shows_finished(self) -> bool:
-        return self.chosen in table.finished_base(self.stack.answer)
+    def open_fold(self) -> str:
+        return folds.fold_of(self.stack.answer, self.shown)
 
     @property
     def notes(self) -> list[tuple[str, str]] | None:
@@ -110,9 +117,8 @@ def stack_context(
     wanted = str(pull.number if pull else request.GET.get("pull"))
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
     opened = OpenStack(stack, login_of(request), chosen, url or address(request))
-    shown = chosen or (opened.step.action.pull if opened.step else _foremost(answer))
-    pane = Pane(stack.repository, stack, shown)
-    if pull and pull.number == shown:
+    pane = Pane(stack.repository, stack, opened.shown)
+    if pull and pull.number == pane.number:
         pane.row = pull
     if request.viewer.signed_in and stack.repository.followed:
         _request_missing_logs(pane)

@@ -5,11 +5,11 @@ from datetime import datetime
 from functools import cached_property
 
 from stackviz.rules import words
-from stackviz.rules.answers import Action, Blocker, Member, StackAnswer
+from stackviz.rules.answers import Action, Blocker, GridRow, Member, StackAnswer
 from stackviz.stacks.reviews import ReviewQueue, review_queue
 from stackviz.stacks.turns import steps_of
 
-# For each kind of action: its icon, its verb, and its colour unless it clears a root blocker.
+# For each kind of action: its icon, its verb, and its colour unless it fixes a root blocker.
 VERBS = {
     "land": ("git-merge", "Land", "ready"),
     "fix": ("x-circle", "Fix", "pending"),
@@ -62,8 +62,8 @@ class Step:
         if self.stack.verdict == "draft":
             return "git-pull-request-draft", "Draft", "muted"
         icon, verb, colour = VERBS[self.action.kind]
-        pressing = self.blocker and self.blocker.needs_action and colour == "pending"
-        return icon, verb, "blocked" if pressing and is_root_blocker(self.member) else colour
+        fixes_root = self.action.kind == "fix" and is_root_blocker(self.member)
+        return icon, verb, "blocked" if fixes_root else colour
 
     @property
     def waits_for(self) -> str:
@@ -93,8 +93,8 @@ class Step:
             return self._about_the_pull(self.member.note)
         if not self.blocker:
             return can_land(self.stack) if self.action.kind == "land" else self.action.text
-        if self.blocker.kind == "ci_failure" and self.action.kind == "fix":
-            return self._what_fails() or self._about_the_pull(self.blocker.note)
+        if self.blocker.kind == "ci_failure" and (causes := self._own_causes()):
+            return self._what_fails(causes, self.blocker)
         if self.action.kind == "wait" and self.blocker.needs_action:
             return self.action.text
         if self.blocker.kind == "reverted":
@@ -126,19 +126,21 @@ class Step:
             return f"#{self.action.pull}{joint}{note}"
         return note[:1].upper() + note[1:]
 
-    def _what_fails(self) -> str:
-        here = self.action.pull
-        own = [
-            r for r in self.stack.grid if r.blocking and r.cells.get(here) in ("origin", "failed")
-        ]
-        if not own:
-            return ""
-        name = words.clip(own[0].test or own[0].text, _SHORT)
-        more = f" and {len(own) - 1} more" if len(own) > 1 else ""
-        if not own[0].test:
-            return f"#{here}: {name}{more}" if _open_count(self.stack) > 1 else name + more
-        where = f" in #{here}" if _open_count(self.stack) > 1 else ""
-        return f"{name}{more} {'fail' if more else 'fails'}{where}"
+    def _own_causes(self) -> list[GridRow]:
+        blocking = [row for row in self.stack.grid if row.blocking]
+        return [row for row in blocking if row.cells.get(self.action.pull) in ("origin", "failed")]
+
+    def _what_fails(self, causes: list[GridRow], blocker: Blocker) -> str:
+        first, *others = causes
+        name = words.clip(first.test or first.text, _SHORT)
+        name += f" and {len(others)} more" if others else ""
+        if self.action.kind != "fix":  # the note says why it is not theirs: "flaky"
+            return f"{name}: {blocker.note}" if first.test else self._about_the_pull(blocker.note)
+        several = _open_count(self.stack) > 1
+        if not first.test:
+            return f"#{self.action.pull}: {name}" if several else name
+        where = f" in #{self.action.pull}" if several else ""
+        return f"{name} {'fail' if others else 'fails'}{where}"
 
     def _what_to_review(self, queue: ReviewQueue) -> str:
         if len(queue.pulls) > 1:
@@ -149,7 +151,7 @@ class Step:
             which = f"{len(queue.changed)} changed" if len(queue.pulls) > 1 else "changed"
             parts.append(f"{which} since {'your' if self.me else 'their'} review")
         if queue.additions is not None and queue.deletions is not None:
-            parts.append(f"+{queue.additions:,} −{queue.deletions:,}")
+            parts.append(f"+{queue.additions:,}\N{NO-BREAK SPACE}−{queue.deletions:,}")
         return " · ".join(parts)
 
 

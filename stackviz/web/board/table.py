@@ -1,12 +1,13 @@
 """A stack as one table: a row for each PR, and a column for each cause that blocks it."""
 
-from collections.abc import Callable
-from itertools import takewhile
+import re
+from collections.abc import Callable, Collection
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from stackviz.rules.answers import Cell, GridRow, Member, StackAnswer
 from stackviz.web.board import marks, rail
+from stackviz.web.board.folds import Run, runs
 from stackviz.web.board.marks import Mark
 
 CELLS: dict[Cell, Mark] = {
@@ -18,6 +19,7 @@ CELLS: dict[Cell, Mark] = {
     "absent": Mark("dash", "muted", "no result"),
 }
 _MOST_CAUSES = 6
+_TAG = re.compile(r"\[[^\]]*\] *")  # "[inductor] "
 
 
 class Column(NamedTuple):
@@ -28,6 +30,7 @@ class Column(NamedTuple):
 
 class Row(NamedTuple):
     member: Member
+    title: str
     url: str
     segment: rail.Segment
     dot: Mark | None  # None for a plain dot
@@ -39,77 +42,83 @@ class Row(NamedTuple):
     cells: list[Mark]
 
 
-class Table(NamedTuple):
+class Section(NamedTuple):
+    run: Run
     rows: list[Row]  # top first
-    finished: list[Row]  # the landed and closed PRs under all others, which are folded
+    lines: str  # the path that reaches it from above
+
+
+class Table(NamedTuple):
+    sections: list[Section]  # top first
     columns: list[Column]
     more_causes: int
+    has_sizes: bool
     legend: list[Mark]
     trunk: rail.Segment
     lanes: int
 
     @property
-    def width(self) -> int:
-        return 5 + len(self.columns)
-
-    @property
-    def has_sizes(self) -> bool:
-        return any(row.member.additions is not None for row in self.rows)
-
-    @property
-    def rows_end(self) -> str:
-        """The lines that go on below the rows."""
-        return self.rows[-1].segment.onward
-
-    @property
-    def finished_as(self) -> str:
-        states = {row.member.state for row in self.finished}
-        return "landed or closed" if len(states) > 1 else "".join(states)
+    def span(self) -> int:
+        """Of a cell that fills its row, right of the lines."""
+        return 4 + len(self.columns)
 
 
-def table(stack: StackAnswer, pull_url: Callable[[int], str]) -> Table:
+def table(stack: StackAnswer, pull_url: Callable[[int], str], changed: Collection[int]) -> Table:
+    """`changed` are the PRs that changed since the viewer's review."""
     blocking = [cause for cause in stack.grid if cause.blocking and len(cause.cells) > 1]
     causes = blocking[:_MOST_CAUSES]
     segments, kinds = rail.segments(stack.pulls), marks.blocker_kinds(stack)
     landable = set() if stack.verdict == "landing" else set(stack.landable)
+    tag = _shared_tag(stack)
 
     def row(member: Member) -> Row:
         own = kinds.get(member.number, [])
-        ordinary = member.tone in ("passing", "pending", "inherited", "failing", "unknown")
-        in_columns = own[:1] in (["ci_failure"], ["changes_requested"])
-        has_note = member.state != "open" or not (in_columns or (ordinary and not own))
+        plain = member.tone in ("passing", "pending", "inherited", "failing", "unknown")
         return Row(
             member,
+            (member.title or "Not fetched").removeprefix(tag),
             pull_url(member.number),
             segments[member.number],
-            None if ordinary else marks.overall(member, own),
-            member.note if has_note else "",
+            None if plain else marks.overall(member, own),
+            _note(member, own) or ("changed since your review" if member.number in changed else ""),
             member.number in landable,
             marks.ci(member, own),
             *marks.review(member, own),
             [_cell(cause, member) for cause in causes] if member.state == "open" else [],
         )
 
-    rows = [row(member) for member in stack.pulls]
-    folded = len(finished_base(stack))
+    sections, lines = [], ""
+    for run in runs(stack):
+        sections.append(Section(run, [row(member) for member in run.members], lines))
+        lines = sections[-1].rows[-1].segment.onward
+    used = {mark for section in sections for each in section.rows for mark in each.cells}
     return Table(
-        rows=rows[folded:][::-1],
-        finished=rows[:folded][::-1],
+        sections,
         columns=[
             Column(letter, cause.test or cause.text, cause.text)
             for letter, cause in zip(ascii_uppercase, causes, strict=False)
         ],
         more_causes=len(blocking) - len(causes),
-        legend=[mark for mark in CELLS.values() if any(mark in each.cells for each in rows)],
+        has_sizes=any(m.additions is not None for m in stack.pulls if m.state == "open"),
+        legend=[mark for mark in CELLS.values() if mark in used],
         trunk=segments[None],
         lanes=max(segment.lane for segment in segments.values()) + 1,
     )
 
 
-def finished_base(stack: StackAnswer) -> list[int]:
-    """The finished PRs at the bottom, unless nothing else is left."""
-    base = list(takewhile(lambda member: member.tone in ("landed", "closed"), stack.pulls))
-    return [member.number for member in base] if len(base) < len(stack.pulls) else []
+def _shared_tag(stack: StackAnswer) -> str:
+    """One that starts every title. The stack's heading has it, so the rows need not."""
+    tag = _TAG.match(stack.title)
+    shared = tag and all((member.title or "").startswith(tag[0]) for member in stack.pulls)
+    return tag[0] if tag and shared and len(stack.pulls) > 1 else ""
+
+
+def _note(member: Member, own_blockers: list[str]) -> str:
+    if member.state != "open" or member.tone == "landing":
+        return member.note
+    if own_blockers:
+        return "" if own_blockers[0] in ("ci_failure", "changes_requested") else member.note
+    return member.note if member.tone == "inherited" and member.ci_state != "failing" else ""
 
 
 def _cell(cause: GridRow, member: Member) -> Mark:

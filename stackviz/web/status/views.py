@@ -37,6 +37,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def status(request: access.Request) -> HttpResponse:
     sync = health()
     waiting, failed, channels = delivery.health()
+    due = Stack.objects.filter(look_again_at__lte=timezone.now())
     context = {
         "rows": [
             (row, is_stale(row), sync.missing.get(row.name))
@@ -44,7 +45,7 @@ def status(request: access.Request) -> HttpResponse:
         ],
         "landing": landing.card(request.viewer.repositories()),
         "sync": sync,
-        "verdicts_due": Stack.objects.filter(look_again_at__lte=timezone.now()).count(),
+        "verdicts_due": due.filter(repository__in=request.viewer.repositories()).count(),
         "messages_waiting": waiting,
         "messages_failed": failed,
         "channels": channels,

@@ -87,8 +87,21 @@ def test_landed_prs_are_folded_unless_one_is_chosen(client, repository):
     landed = {"state": "CLOSED", "labels": ["Merged"]}
     save(repository, [*stack(1, 2, 3, **landed)[:2], pull(3, [1, 2, 3])])
 
-    assert texts(page_of(client, 3), ".finished details:not([open])") == ["2 landed"]
-    assert parse(client.get(f"{ROOT}pull/1")).select(".finished details[open]")
+    assert texts(page_of(client, 3), ".foldable details:not([open])") == ["2 landed"]
+    assert parse(client.get(f"{ROOT}pull/1")).select(".foldable details[open]")
+
+
+def test_a_deep_stack_folds_what_fares_alike_and_shows_its_root_blocker(client, repository):
+    rows = list(range(1, 42))
+    save(repository, [pull(n, rows, checks=checks(BROKEN if n >= 20 else ())) for n in rows])
+
+    page = page_of(client, 1)
+
+    in_sight = attributes(page, "tbody:not(.foldable) [data-pull]", "data-pull")
+    assert in_sight == ["41", "21", "20", "19", "1"]
+    assert texts(page, ".toggle") == ["19 more like these", "17 more like these"]
+    assert len(texts(page, ".pulls [data-pull]")) == 41
+    assert texts(client.get(f"{ROOT}pull/5"), ".toggle [open]") == ["17 more like these"]
 
 
 def test_a_name_that_someone_gives_lasts_and_can_be_searched(client, busy):
