@@ -43,7 +43,7 @@ def cause_lines(pull: Pull, cause: Cause, *, brief: bool = False) -> Iterator[Li
     yield from ([_INDENT + sentence] for sentence in cause.evidence)
     if cause.blocking:
         log, telling = around_the_error(cause, _BRIEF_LOG_LINES if brief else len(cause.log))
-        yield from log_lines(log, telling, _INDENT)
+        yield from log_lines(log, telling, f"{_INDENT}│")
     categories = {failure.job: failure.category.replace("_", " ") for failure in pull.ci.failures}
     jobs = cause.jobs[:_BRIEF_JOBS] if brief else cause.jobs
     yield from ([(f"{_INDENT}{job}  {categories.get(job, '')}".rstrip(), "dim")] for job in jobs)

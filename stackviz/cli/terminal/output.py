@@ -24,10 +24,10 @@ _COLOURS = {
 _STYLES = {name: colour for colour, names in _COLOURS.items() for name in names}
 
 
-def log_lines(lines: Sequence[str], telling: int | None, indent: str = "") -> Iterator[Line]:
+def log_lines(lines: Sequence[str], telling: int | None, margin: str = "") -> Iterator[Line]:
     """`telling` is the index of the line to point at."""
     for index, line in enumerate(line.expandtabs(4) for line in lines):
-        yield [indent, (f"> {line}", "red") if index == telling else f"  {line}"]
+        yield [(margin, "dim"), (f"> {line}", "red") if index == telling else f"  {line}"]
 
 
 def write_json(out: OutputWrapper, value: object) -> None:
