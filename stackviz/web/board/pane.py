@@ -60,6 +60,7 @@ class Pane:
     repository: Repository
     stack: Stack
     number: int
+    me: str
 
     @cached_property
     def member(self) -> Member:
@@ -109,7 +110,8 @@ class Pane:
 
     @property
     def reviewers(self) -> list[ReviewerLine]:
-        return [_reviewer_line(each, self.pull.state == "open") for each in self.pull.reviewers]
+        still_open = self.pull.state == "open"
+        return [_reviewer_line(each, self.me, still_open) for each in self.pull.reviewers]
 
     @cached_property
     def discussion(self) -> reviews.Discussion:
@@ -160,10 +162,12 @@ class Pane:
         return bool(listed) and listed != expected
 
 
-def _reviewer_line(reviewer: Reviewer, still_open: bool) -> ReviewerLine:
+def _reviewer_line(reviewer: Reviewer, me: str, still_open: bool) -> ReviewerLine:
     asked, since = reviewer.state == "requested", review_wording.since_review(reviewer)
     at = (reviewer.turn and reviewer.turn.since) if asked else reviewer.reviewed_at
-    remarks = [f"{since} their review" if since else "", review_wording.whose_turn(reviewer)]
+    mine = reviewer.includes(me)
+    turn = "your turn" if mine and reviewer.is_awaited else review_wording.whose_turn(reviewer)
+    remarks = [turn, since and f"{since} {'your' if mine else 'their'} review"]
     return ReviewerLine(
         reviewer,
         icon(*_REVIEWS.get(reviewer.state, ("dash", "muted"))),

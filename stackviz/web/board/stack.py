@@ -117,7 +117,7 @@ def stack_context(
     wanted = str(pull.number if pull else request.GET.get("pull"))
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
     opened = OpenStack(stack, login_of(request), chosen, url or address(request))
-    pane = Pane(stack.repository, stack, opened.shown)
+    pane = Pane(stack.repository, stack, opened.shown, opened.me)
     if pull and pull.number == pane.number:
         pane.row = pull
     if request.viewer.signed_in and stack.repository.followed:

@@ -66,11 +66,15 @@ class Step:
         return icon, verb, "blocked" if fixes_root else colour
 
     @property
-    def waits_for(self) -> str:
-        """What stands in for a person, in a step that names none."""
+    def who(self) -> str:
+        """A team goes without its organisation, which would fill the column."""
+        if self.me:
+            return "you"
+        if self.action.actor:
+            return self.action.actor.rpartition("/")[2]
         if self.action.kind == "review":
             return "a reviewer"
-        return "for CI" if self.stack.waits_on == "ci" else ""
+        return "for CI" if self.stack.waits_on == "ci" else "nobody"
 
     @property
     def since(self) -> datetime | None:
@@ -127,8 +131,10 @@ class Step:
         return note[:1].upper() + note[1:]
 
     def _own_causes(self) -> list[GridRow]:
+        """What the author can fix comes before what the runners broke."""
         blocking = [row for row in self.stack.grid if row.blocking]
-        return [row for row in blocking if row.cells.get(self.action.pull) in ("origin", "failed")]
+        own = [row for row in blocking if row.cells.get(self.action.pull) in ("origin", "failed")]
+        return sorted(own, key=lambda row: (row.infra, not row.test))
 
     def _what_fails(self, causes: list[GridRow], blocker: Blocker) -> str:
         first, *others = causes

@@ -11,7 +11,7 @@ from stackviz.web.board.folds import Run, runs
 from stackviz.web.board.marks import Mark
 
 CELLS: dict[Cell, Mark] = {
-    "origin": Mark("x-circle-fill", "blocked", "fails here first"),
+    "origin": Mark("x-circle-fill", "blocked", "lowest PR that fails"),
     "inherited": Mark("circle-slash", "muted", "inherited"),
     "failed": Mark("x-circle", "muted", "failed"),
     "fixed": Mark("check-circle", "passing", "fixed"),

@@ -64,7 +64,7 @@ def test_each_blocking_cause_has_a_column(client, repository):
     page = page_of(client, 1)
 
     assert texts(page, "th.cell code") == ["test_stride"]
-    assert texts(page, "td.cell") == ["inherited", "fails here first", "passed", "no result"]
+    assert texts(page, "td.cell") == ["inherited", "lowest PR that fails", "passed", "no result"]
     assert texts(page, "td.ci")[:3] == ["inherited", "failed", "passed"]
 
 
