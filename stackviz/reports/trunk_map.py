@@ -52,7 +52,7 @@ class Stop:
 class TrunkMap:
     trunk: TrunkState
     stops: list[Stop]  # the tip first
-    counts: dict[str, int]  # of stacks, by concern; "" counts them all
+    counts: dict[str, int]  # of stacks, for each concern that can be judged; "" counts them all
     left_out: int
 
 
@@ -89,7 +89,8 @@ def trunk_map(
         if revert and (depth := _depth_of(revert, trunk)) is not None:
             changes[depth], branch.revert_sha = revert, trunk.commits[depth].sha
     stops = _stops(trunk, branches, changes, reach, logins)
-    counts = {name: sum(name in found for found in concerns.values()) for name in CONCERNS}
+    countable = CONCERNS if trunk.commits else ["stranded"]
+    counts = {name: sum(name in found for found in concerns.values()) for name in countable}
     return TrunkMap(
         trunk=trunk.state(),
         stops=[*stops, *_off_the_line(branches, trunk_is_known=bool(trunk.commits))],
@@ -157,8 +158,10 @@ def _stops(
     drawn = [depth for depth in range(len(commits)) if depth in wanted]
     stops = dict(zip(drawn, _describe(trunk, [commits[depth] for depth in drawn]), strict=True))
     for depth, change in changes.items():
-        stop, lead = stops[depth], change.lead
-        stop.kind, stop.pull, stop.more_pulls = change.kind, lead.number, len(change.rows) - 1
+        stop, apart = stops[depth], {commits[other].sha for other in drawn if other != depth}
+        together = feed.TrunkChange([row for row in change.rows if row.event.sha not in apart])
+        lead = together.lead
+        stop.kind, stop.pull, stop.more_pulls = change.kind, lead.number, len(together.rows) - 1
         stop.title = lead.pull_title or stop.title
         stop.in_scope = logins is None or any(row.author in logins for row in change.rows)
     told = {row.event.sha for change in changes.values() for row in change.rows}

@@ -1,5 +1,6 @@
 """A stack as a Graphviz graph: DOT, an SVG file that stands alone, and SVG for the page."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import graphviz
 import networkx as nx
+from msgspec.structs import replace
 
 from stackviz.formats.text import one_line, printable
 from stackviz.rules.answers import Member, PullAnswer, StackAnswer
@@ -18,11 +20,13 @@ from stackviz.web.templatetags.ui import LOOKS
 _NEAR = 3  # steps down, within which a reland's arrow goes to the PR itself
 _LONG_STACK = 12
 _MOST_SIDE_BY_SIDE = 3
+_NARROWEST, _WIDEST_BY_TIPS = 330, {1: 820, 2: 480}  # boxes, in points
 _STATE_LENGTH = 32
 _POINTS_A_LETTER, _PADDING = 6.4, 64
 _GREY = "#59636e"
 _COLOURS = {
     ("#cf222e", "#fff5f4"): ("blocked", "reverted"),
+    ("#1a7f37", "#effcf2"): ("ready",),
     ("#9a6700", "#fffbe6"): ("pending",),
     ("#8250df", "#faf6ff"): ("landing", "landed"),
 }
@@ -31,7 +35,7 @@ _PAINT = {tone: colours for colours, tones in _COLOURS.items() for tone in tones
 
 @dataclass(frozen=True)
 class Boxes:
-    """The shape of a stack's boxes, chosen so that the drawing fills the page's width."""
+    """The shape of a stack's boxes, which are as wide as its titles need and the page allows."""
 
     width: int  # in points
     one_line: bool = False
@@ -41,10 +45,12 @@ class Boxes:
     def of(cls, stack: StackAnswer) -> "Boxes":
         tree: nx.DiGraph[int] = nx.DiGraph((each.under or 0, each.number) for each in stack.pulls)
         tips = sum(not tree.succ[number] for number in tree)
-        if tips == 1:
-            return cls(800, one_line=True) if len(stack.pulls) > _LONG_STACK else cls(640)
+        is_long = tips == 1 and len(stack.pulls) > _LONG_STACK
         sideways = tips > _MOST_SIDE_BY_SIDE and nx.dag_longest_path_length(tree) < tips
-        return cls(440 if tips == 2 else 360, sideways=sideways)
+        letters = max(len(_label(each, 200, is_long)[-1]) for each in stack.pulls)
+        needed = math.ceil(letters * _POINTS_A_LETTER) + _PADDING
+        widest = _WIDEST_BY_TIPS.get(tips, _NARROWEST + 60)
+        return cls(min(max(needed, _NARROWEST), widest), is_long, sideways)
 
     @property
     def letters(self) -> int:
@@ -65,24 +71,29 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
     )
     graph.attr("node", ordering="in", color=_GREY, fillcolor="#f6f8fa")
     graph.node("trunk", _escape(trunk), group="0", **{"class": "trunk"})
-    with graph.subgraph(name="cluster_landable") as landable:
-        landable.attr(label="Can land now", labeljust="l", labelloc="b")
-        landable.attr(fontcolor="#1a7f37", style="rounded,dashed", color="#1a7f37")
-        for member in stack.pulls:
-            framed = member.number in stack.landable and stack.verdict != "landing"
-            _add_node(landable if framed else graph, member, pull_url, boxes)
-    # The main line comes first and is kept straight, so the root is in the corner that is in sight.
+    for member in _members(stack):
+        _add_node(graph, member, pull_url, boxes)
+    # The main line comes first, so the root is in the corner where a wide drawing opens.
     for member in sorted(stack.pulls, key=lambda member: member.lane):
         graph.edge(
             f"pr{member.number}",
             f"pr{member.under}" if member.under else "trunk",
             style="dashed" if stack.order_inferred and member.under else "solid",
-            weight="1" if member.lane else str(10 * len(stack.pulls)),
+            weight="1" if member.lane else str(10 * len(stack.pulls)),  # keeps it straight
         )
     under = {member.number: member.under for member in stack.pulls}
     for pair in _relands(list(pulls)):
         _add_reland(graph, pair, under, pull_url)
     return graph.source
+
+
+def _members(stack: StackAnswer) -> list[Member]:
+    """Those that can land now look as a ready stack does."""
+    landable = [] if stack.verdict == "landing" else stack.landable
+    return [
+        replace(member, tone="ready", note="can land") if member.number in landable else member
+        for member in stack.pulls
+    ]
 
 
 def _escape(text: str) -> str:
@@ -93,12 +104,12 @@ def _state(member: Member) -> str:
     return one_line(member.note or LOOKS[member.tone][1], _STATE_LENGTH)
 
 
-def _label(member: Member, boxes: Boxes) -> list[str]:
+def _label(member: Member, letters: int, on_one_line: bool) -> list[str]:
     title = printable(member.title or "Not read yet")
-    if boxes.one_line:
-        room = boxes.letters - len(f"#{member.number}  · {_state(member)}")
+    if on_one_line:
+        room = letters - len(f"#{member.number}  · {_state(member)}")
         return [f"#{member.number} {one_line(title, room)} · {_state(member)}"]
-    lines = textwrap.wrap(title, boxes.letters, max_lines=2, placeholder="…")
+    lines = textwrap.wrap(title, letters, max_lines=2, placeholder="…")
     return [f"#{member.number} · {_state(member)}", *lines]
 
 
@@ -106,7 +117,7 @@ def _add_node(graph: graphviz.Digraph, member: Member, pull_url: str, boxes: Box
     stroke, fill = _PAINT.get(member.tone, (_GREY, "#f6f8fa"))
     graph.node(
         f"pr{member.number}",
-        "".join(rf"{_escape(line)}\l" for line in _label(member, boxes)),
+        "".join(rf"{_escape(line)}\l" for line in _label(member, boxes.letters, boxes.one_line)),
         href=f"{pull_url}{member.number}",
         tooltip=f"#{member.number}",
         color=stroke,
@@ -164,7 +175,7 @@ def _add_reland(
 def inline(source: str, stack: StackAnswer) -> str:
     """SVG that the stylesheet themes, and whose links fill the pane."""
     root = rendering.for_a_page(rendering.dot_to_svg(source))
-    members = {str(member.number): member for member in stack.pulls}
+    members = {str(member.number): member for member in _members(stack)}
     boxes = Boxes.of(stack)
     for node in root[0]:
         for link in node.findall("g/a"):

@@ -31,12 +31,12 @@ def map_page(request: Request, **_: str) -> HttpResponse:
 
     def context() -> dict[str, Any]:
         found = trunk_map(repository, open_stacks(repository, scope), scope.logins, concern)
-        rows = map_drawing.rows_of(found.stops) if found.counts[concern] else []
+        rows = map_drawing.rows_of(found.stops) if found.counts.get(concern) else []
         return {
             "map": found,
             "concern": concern,
             "tabs": [
-                (key or "all", icon, label, found.counts[key], address(request, show=key))
+                (key or "all", icon, label, found.counts.get(key), address(request, show=key))
                 for key, (icon, label) in _TABS.items()
             ],
             "rows": [(row, row.branch and next_step(row.branch.stack.answer, "")) for row in rows],

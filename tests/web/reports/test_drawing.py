@@ -133,18 +133,19 @@ def test_random_trees_keep_every_edge_and_never_overlap(seed):
 
 
 @pytest.mark.parametrize(("tips", "depth"), [(2, 1), (3, 4), (5, 8), (12, 1), (30, 2)])
-def test_a_wide_fork_has_its_root_where_the_page_opens(tips, depth):
+@pytest.mark.parametrize("landable", [[], [1]])
+def test_a_wide_fork_has_its_root_where_the_page_opens(tips, depth, landable):
     members = [member(1)]
     for tip in range(tips):
         numbers = [100 * (tip + 1) + level for level in range(depth)]
         lane = int(tip < tips - 1)  # the main line comes last
         members += [member(n, under, lane=lane) for under, n in pairwise([1, *numbers])]
-    _, page = draw(members)
+    _, page = draw(members, landable=landable)
 
     numbers = [link.get("data-pull") for link in page.iterfind(".//a[@data-pull]")]
     placed = dict(zip(numbers, boxes(page), strict=True))
     left, top, *_ = placed["1"]
-    assert left < 120
+    assert left < 140
     if depth < tips - 1 > 2:  # drawn sideways
         assert top - min(box[1] for box in placed.values()) < 80
 
@@ -182,9 +183,9 @@ def test_the_page_marks_only_the_root_blocker_and_links_into_the_pane(client, bu
     assert [(node["class"][1], node.a["href"]) for node in page.select(".node:has(a)")] == [
         ("inherited", "?pull=3"),
         ("blocked", "?pull=2"),
-        ("passing", "?pull=1"),
+        ("ready", "?pull=1"),
     ]
-    assert text(page.select_one(".cluster > text")) == "Can land now"
+    assert text(page.select_one(".ready .state")) == "#1 · can land"
     assert "dashed because the order is inferred" in text(page)
     assert not page.select("[style]")
 

@@ -75,7 +75,7 @@ def test_each_stack_sits_on_its_commit_and_says_what_is_wrong_with_it(client, te
 
     assert titles(page) == [f"Change {number}" for number in (1, 3, 5, 4, 6, 7)]
     assert [words(each) for each in parse(page).select(".map-base")] == [
-        *("Up to date", "Base fails 2 behind", "Stranded 4 behind", "5 behind", "", "")
+        *("Up to date", "Base fails 2 behind", "Stranded 4 behind", "5 behind", "Old base", "")
     ]
     assert texts(page, ".concerns .total") == ["6", "1", "2", "1"]
     assert [len(parse(page).select(kind)) for kind in (".edge.red", ".edge.stranded")] == [2, 1]
