@@ -46,7 +46,7 @@ class TrunkChange:
     def others(self) -> list[tuple[int, str]]:
         """Their numbers and titles, top first. Those outside the scope have only a number."""
         taken = self.lead.event.others if self.kind == "reverted" else []
-        titles = dict.fromkeys(taken, "") | {r.number: r.pull_title for r in self.bottom_first}
+        titles = dict.fromkeys(taken, "") | {r.number: r.title for r in self.bottom_first}
         return [pair for pair in reversed(titles.items()) if pair[0] != self.lead.number]
 
     def includes(self, row: LandingRow) -> bool:
@@ -79,7 +79,7 @@ def landings(repository: Repository, logins: Collection[str] | None = None) -> Q
 def newest_first(found: QuerySet[Landing]) -> QuerySet[LandingRow]:
     return found.annotate(
         number=F("pull__number"),
-        pull_title=F("pull__title"),
+        title=F("pull__title"),
         stack_id=F("pull__stack"),
         position=F("pull__position"),
         state=F("pull__state"),

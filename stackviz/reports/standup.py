@@ -160,7 +160,7 @@ def _told(change: feed.TrunkChange) -> Iterator[tuple[str, StandupItem]]:
             details += _about_revert(change.lead, relanded=lead.state == "landed")
         elif lead.event.reland:
             details.append("again, after a revert")
-        title = lead.pull_title
+        title = lead.title
         yield (
             author,
             StandupItem(lead.kind, lead.number, title, numbers, own.at, "; ".join(details)),

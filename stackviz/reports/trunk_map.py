@@ -162,7 +162,7 @@ def _stops(
         together = feed.TrunkChange([row for row in change.rows if row.event.sha not in apart])
         lead = together.lead
         stop.kind, stop.pull, stop.more_pulls = change.kind, lead.number, len(together.rows) - 1
-        stop.title = lead.pull_title or stop.title
+        stop.title = lead.title or stop.title
         stop.in_scope = logins is None or any(row.author in logins for row in change.rows)
     told = {row.event.sha for change in changes.values() for row in change.rows}
     for upper, lower in pairwise(drawn):

@@ -47,7 +47,7 @@ def update(repository: Repository, changes: list[StackChange], pulls: list[PullR
     _replace(
         repository,
         Landing.objects.filter(pull__in=[pull.pk for pull in pulls]),
-        ("pull_id", "kind", "at", "author", "revert_class", "seconds_open", "title", "event_json"),
+        ("pull_id", "kind", "at", "author", "revert_class", "seconds_open", "event_json"),
         {landing for pull in pulls for landing in _landings(pull)},
     )
 
@@ -111,6 +111,5 @@ def _landings(pull: PullRequest) -> Iterator[Values]:
                 (answer.author or "").lower()[:100],
                 (event.revert_class or "")[:40],
                 max(int((event.at - opened).total_seconds()), 0) if opened else None,
-                answer.title or "",
                 to_json(event),
             )

@@ -258,7 +258,6 @@ class Landing(models.Model):
     author = models.CharField(max_length=100, default="")  # the PR's, in lower case
     revert_class = models.CharField(max_length=40, default="")
     seconds_open = models.BigIntegerField(null=True)  # from opening to a first land
-    title = models.TextField(default="")
     event_json = models.TextField()
 
     class Meta:

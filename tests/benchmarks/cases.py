@@ -118,6 +118,8 @@ class Bench:
         stack = self.repository.pulls.get(number=self.deepest).stack_id
         pages = {
             "Board with a stack of 40 open": f"/{NAME}/?scope=all&stack={stack}",
+            "Map": f"/{NAME}/map?scope=all",
+            "Stand-up": f"/{NAME}/standup?scope=all",
             "Failures": f"/{NAME}/failures?scope=all",
             "Activity": f"/{NAME}/activity?scope=all",
             "Waits": f"/{NAME}/waits?scope=all",

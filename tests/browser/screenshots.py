@@ -34,6 +34,9 @@ def main():
         page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / "board.png")
 
+        page.goto("map")
+        page.screenshot(path=IMAGES / "map.png")
+
         page.emulate_media(color_scheme="dark")
         page.set_viewport_size({"width": 1440, "height": 720})
         page.goto("pull/47251")

@@ -25,7 +25,7 @@ PAGES = {
         "stack/{stack}/graph",
         "stack/{stack}/timeline",
     ],
-    "reports": ["failures", "activity?scope=mine", "waits", "map", "standup"],
+    "reports": ["map", "failures", "activity?scope=mine", "waits", "standup?since=7d"],
     "settings": [
         "/-/welcome",
         "/-/inbox",

@@ -108,8 +108,17 @@ def differences(page, fresh):
     return differences(page, fresh) if found and timezone.now().minute != minute else found
 
 
-@pytest.mark.parametrize(("device", "seed"), [("page", 1), ("page", 2), ("phone", 3)])
-def test_an_open_page_equals_a_reload(request, live_server, github, device, seed):
+@pytest.mark.parametrize(
+    ("device", "seed", "start"),
+    [
+        ("page", 1, ""),
+        ("page", 2, ""),
+        ("phone", 3, ""),
+        ("page", 4, "map"),
+        ("page", 5, "standup"),
+    ],
+)
+def test_an_open_page_equals_a_reload(request, live_server, github, device, seed, start):
     page = request.getfixturevalue(device)
     team = Team(github.repo(NAME), seed)
     for _ in range(4):
@@ -118,7 +127,7 @@ def test_an_open_page_equals_a_reload(request, live_server, github, device, seed
     channels.subscribe(channels.inbox_of(Person.local()))
     page.context.add_init_script(path=Path(__file__).with_name("walk.js"))
     fresh = page.context.new_page()
-    page.goto(f"/{NAME}/?scope=all")
+    page.goto(f"/{NAME}/{start}?scope=all")
     walker, taken = Walker(page, team, seed), []
 
     for _ in range(STEPS):
