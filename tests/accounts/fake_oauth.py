@@ -19,7 +19,7 @@ _BARRIERS = {
 
 
 @dataclass
-class Account:
+class GitHubUser:
     id: int
     login: str
     orgs: dict = field(default_factory=lambda: {"acme": "active"})

@@ -192,7 +192,9 @@ def test_a_local_visitor_changes_nothing(public, client):
         with CaptureQueriesContext(connection) as queries:
             client.get(url)
             assert level == "public" or client.post(url).status_code in (401, 403), url
-        assert not [q for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))], url
+        writes = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "UPDATE", "DELETE"))]
+        # Looking at a stack only makes it be polled sooner.
+        assert [sql for sql in writes if "sync_focus" not in sql] == [], url
 
 
 def test_members_reach_every_page_but_the_administrators(public):

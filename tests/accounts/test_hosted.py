@@ -12,7 +12,7 @@ from django.utils import timezone
 from stackviz.accounts import access_checks, credentials, tasks
 from stackviz.accounts.models import Person
 from stackviz.stacks import repositories, store
-from tests.accounts.fake_oauth import Account, FakeOAuth
+from tests.accounts.fake_oauth import FakeOAuth, GitHubUser
 from tests.accounts.people import hosted
 from tests.factories import REPO, pull
 from tests.fake_github import Reply
@@ -72,7 +72,7 @@ def why(response):
 
 def test_the_round_trip_ends_on_the_page_that_was_asked_for(oauth, private, client):
     assert "Sign in with GitHub" in client.get(PAGE, follow=True).text
-    back = callback(oauth, client, Account(1, "Ann", repos={REPO}), PAGE)
+    back = callback(oauth, client, GitHubUser(1, "Ann", repos={REPO}), PAGE)
     assert client.get(back)["Location"] == PAGE
     assert "Change 1" in client.get(PAGE).text
     person = Person.objects.get(github_id=1)
@@ -82,13 +82,13 @@ def test_the_round_trip_ends_on_the_page_that_was_asked_for(oauth, private, clie
 
 
 def test_the_repo_scope_is_asked_for_only_when_it_is_needed(oauth):
-    browser_of(oauth, Account(1, "ann"))
+    browser_of(oauth, GitHubUser(1, "ann"))
     [(_, scopes)] = oauth.tokens.values()
     assert sorted(scopes) == ["read:org", "user:email"]
 
 
 def test_a_callback_works_once_and_only_in_the_browser_that_began(oauth, client):
-    back = callback(oauth, client, Account(1, "ann"))
+    back = callback(oauth, client, GitHubUser(1, "ann"))
     assert Client().get(back).status_code == 403
     assert [client.get(back).status_code for _ in range(2)] == [302, 403]
 
@@ -96,11 +96,11 @@ def test_a_callback_works_once_and_only_in_the_browser_that_began(oauth, client)
 @pytest.mark.parametrize(
     ("account", "admitted"),
     [
-        (Account(1, "Guest", orgs={}), True),
-        (Account(77, "numbered", orgs={}), True),
-        (Account(1, "root", orgs={}), True),
-        (Account(1, "stranger", orgs={"other": "active"}), False),
-        (Account(1, "invited", orgs={"acme": "pending"}), False),
+        (GitHubUser(1, "Guest", orgs={}), True),
+        (GitHubUser(77, "numbered", orgs={}), True),
+        (GitHubUser(1, "root", orgs={}), True),
+        (GitHubUser(1, "stranger", orgs={"other": "active"}), False),
+        (GitHubUser(1, "invited", orgs={"acme": "pending"}), False),
         (None, False),
     ],
 )
@@ -110,7 +110,7 @@ def test_who_is_admitted(oauth, account, admitted):
 
 def test_a_github_failure_in_mid_sign_in_admits_nobody(oauth, github, client):
     for good_answers in range(3):
-        back = callback(oauth, client, Account(1, "ann"))
+        back = callback(oauth, client, GitHubUser(1, "ann"))
         github.faults.extend([None] * good_answers + ["502"] * 3)
         assert "did not finish" in why(client.get(back))
         github.faults.clear()
@@ -118,19 +118,19 @@ def test_a_github_failure_in_mid_sign_in_admits_nobody(oauth, github, client):
 
 
 def test_whoever_takes_an_administrators_old_login_gains_nothing(oauth):
-    assert status(browser_of(oauth, Account(1, "root")), "/-/status") == 200
-    assert status(browser_of(oauth, Account(2, "root")), "/-/status") == 403
-    assert status(browser_of(oauth, Account(3, "root", orgs={}))) == 302
-    assert status(browser_of(oauth, Account(1, "renamed")), "/-/status") == 200
+    assert status(browser_of(oauth, GitHubUser(1, "root")), "/-/status") == 200
+    assert status(browser_of(oauth, GitHubUser(2, "root")), "/-/status") == 403
+    assert status(browser_of(oauth, GitHubUser(3, "root", orgs={}))) == 302
+    assert status(browser_of(oauth, GitHubUser(1, "renamed")), "/-/status") == 200
 
 
 def test_a_repository_that_took_the_name_grants_nothing(oauth, private, github):
     github.repo(REPO).id += 1
-    assert status(browser_of(oauth, Account(1, "ann", repos={REPO})), PAGE) == 404
+    assert status(browser_of(oauth, GitHubUser(1, "ann", repos={REPO})), PAGE) == 404
 
 
 def test_a_repository_is_lost_and_regained_within_minutes(oauth, private, minutes_pass):
-    account = Account(1, "ann", repos={REPO})
+    account = GitHubUser(1, "ann", repos={REPO})
     client = browser_of(oauth, account)
     for account.repos, expected in [(set(), 404), ({REPO}, 200)]:
         minutes_pass(3)
@@ -139,7 +139,7 @@ def test_a_repository_is_lost_and_regained_within_minutes(oauth, private, minute
 
 @pytest.mark.parametrize("how", ["leaves", "revokes"])
 def test_leaving_ends_sessions_and_api_tokens(oauth, private, minutes_pass, how):
-    account = Account(1, "ann", repos={REPO})
+    account = GitHubUser(1, "ann", repos={REPO})
     client = browser_of(oauth, account)
     token = credentials.new_token(Person.objects.get(github_id=1), "script")
     script, api = (
@@ -159,7 +159,7 @@ def test_leaving_ends_sessions_and_api_tokens(oauth, private, minutes_pass, how)
     [("502", "answered 502"), ("drop", "reached"), ("primary", "rate"), ("secondary", "rate")],
 )
 def test_the_last_good_answer_stands_for_ten_minutes(oauth, github, minutes_pass, fault, reason):
-    client = browser_of(oauth, Account(1, "ann"))
+    client = browser_of(oauth, GitHubUser(1, "ann"))
     github.faults.extend([fault] * 50)
     for _ in range(3):
         minutes_pass(3)
@@ -176,7 +176,7 @@ def test_the_last_good_answer_stands_for_ten_minutes(oauth, github, minutes_pass
 @pytest.mark.parametrize("good_answers", [1, 2, 3])
 def test_a_stray_error_is_retried(oauth, private, github, minutes_pass, fault, good_answers):
     client = Client()
-    back = callback(oauth, client, Account(1, "ann", repos={REPO}))
+    back = callback(oauth, client, GitHubUser(1, "ann", repos={REPO}))
     github.faults.extend([None] * good_answers + [fault])
     client.get(back)
     github.faults.extend([None] * (good_answers - 1) + [fault])
@@ -187,20 +187,20 @@ def test_a_stray_error_is_retried(oauth, private, github, minutes_pass, fault, g
 @pytest.mark.parametrize(("barrier", "advice"), [("oauth", "must approve"), ("sso", "sign-on")])
 def test_an_organisation_that_blocks_the_app_is_named(oauth, private, client, barrier, advice):
     oauth.barriers["acme"] = barrier
-    refusal = why(client.get(callback(oauth, client, Account(1, "ann"))))
+    refusal = why(client.get(callback(oauth, client, GitHubUser(1, "ann"))))
     assert "belong to acme" in refusal and advice in refusal
-    listed = browser_of(oauth, Account(2, "root", repos={REPO}))
+    listed = browser_of(oauth, GitHubUser(2, "root", repos={REPO}))
     assert status(listed) == 200 and advice in why(listed.get(PAGE))
 
 
 def test_all_of_a_persons_organisations_are_kept(oauth):
     with override_settings(ALLOWED_ORGS={"acme", "lumen", "other"}):
-        browser_of(oauth, Account(1, "ann", orgs={"acme": "active", "lumen": "active"}))
+        browser_of(oauth, GitHubUser(1, "ann", orgs={"acme": "active", "lumen": "active"}))
     assert Person.objects.get().organisations == ["acme", "lumen"]
 
 
 def test_the_first_private_repository_leads_to_signing_in_again(oauth, minutes_pass, request):
-    accounts = [Account(1, "root", repos={REPO}), Account(2, "ann", repos={REPO})]
+    accounts = [GitHubUser(1, "root", repos={REPO}), GitHubUser(2, "ann", repos={REPO})]
     root, ann = (browser_of(oauth, account) for account in accounts)
     request.getfixturevalue("private")
     minutes_pass(3)
@@ -220,7 +220,7 @@ def test_a_repository_that_turns_private_is_asked_about_once_and_at_once(
 ):
     repositories.ensure("acme/older")
     repositories.update(private, private=False)
-    client = browser_of(oauth, Account(1, "ann", repos=repos))
+    client = browser_of(oauth, GitHubUser(1, "ann", repos=repos))
     repositories.update(private, private=True)
     github.requests.clear()
     assert [status(client, PAGE) for _ in range(3)] == [expected] * 3
@@ -228,7 +228,7 @@ def test_a_repository_that_turns_private_is_asked_about_once_and_at_once(
 
 
 def test_everyone_is_checked_in_turn_even_when_one_check_crashes(oauth, minutes_pass, monkeypatch):
-    clients = [browser_of(oauth, Account(number, f"user{number}")) for number in range(1, 15)]
+    clients = [browser_of(oauth, GitHubUser(number, f"user{number}")) for number in range(1, 15)]
     recheck = access_checks.recheck
     monkeypatch.setattr(
         access_checks, "recheck", lambda person: recheck(person) if person.github_id > 6 else 1 / 0
@@ -240,14 +240,14 @@ def test_everyone_is_checked_in_turn_even_when_one_check_crashes(oauth, minutes_
 
 
 def test_access_runs_out_when_no_worker_checks(oauth, minutes_pass):
-    client = browser_of(oauth, Account(1, "ann"))
+    client = browser_of(oauth, GitHubUser(1, "ann"))
     minutes_pass(11, worker=False)
     assert "worker may have stopped" in why(client.get("/-/inbox", follow=True))
 
 
 def test_a_github_apps_token_is_renewed(oauth, minutes_pass):
     oauth.lifetime = 8 * 3600
-    client = browser_of(oauth, Account(1, "ann"))
+    client = browser_of(oauth, GitHubUser(1, "ann"))
     for _ in range(2):
         oauth.tokens.clear()
         minutes_pass(8 * 60)
@@ -255,7 +255,7 @@ def test_a_github_apps_token_is_renewed(oauth, minutes_pass):
 
 
 def test_a_real_server_signs_people_in(installation, github):
-    FakeOAuth(github).at_keyboard = Account(1, "root")
+    FakeOAuth(github).at_keyboard = GitHubUser(1, "root")
     port = free_port()
     installation.use_github(github.url)
     server = installation.start(

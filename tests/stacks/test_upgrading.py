@@ -100,7 +100,7 @@ def test_open_stacks_come_first_and_a_worker_does_the_rest(time_machine):
 
 
 def test_a_verdict_that_only_the_rules_changed_is_no_news(repository):
-    StackNews.objects.update(told_json="{}")  # the old rules found nothing to say
+    StackNews.objects.update(announced_json="{}")  # the old rules found nothing to say
     as_if_other_rules_had_derived_it()
     upgrading.start()
     store.save_pulls(repository, [factories.pull(1, [1, 2], title="Renamed")])

@@ -35,7 +35,7 @@ def explain(
     of the step that failed. The names of the job and the repository improve the commands.
     """
     readings = _read(Log(text), step_times)
-    noted = _read(Log("\n".join(ERROR + message for message in annotations)))
+    noted = _read(Log("\n".join(ERROR + _as_reported(message) for message in annotations)))
     if noted and readings:
         _say_why_cancelled(readings, noted[0].causes[0])
     if noted and (not readings or _says_more(noted[0], readings[0])):
@@ -70,16 +70,16 @@ def read_headline(line: str, job: str = "", repository: str = "") -> Failure:
     line = one_line(printable(line))
     if len(line) > 1 and line[0] == line[-1] == "'":
         line = line[1:-1]
-    # Dr. CI keeps only the test's name from the line that reports it.
-    if re.match(python.NODE_ID, line):
-        reported = f"FAILED {line}"
-    elif re.match(r"test\w*+ \([\w.]++\)", line):
-        reported = f"FAIL: {line}"
-    else:
-        reported = line
-    found = explain(reported, job=job, repository=repository).failures
+    found = explain(_as_reported(line), job=job, repository=repository).failures
     failure = found[0] if found else Failure(line, line, generic=True)
     return replace(failure, headline=line[:_HEADLINE_LENGTH], lines=(), telling=None)
+
+
+def _as_reported(line: str) -> str:
+    """Dr. CI and annotations may keep only the test's name from the line that reports it."""
+    if re.match(python.NODE_ID, line):
+        return f"FAILED {line}"
+    return f"FAIL: {line}" if re.match(r"test\w*+ \([\w.]++\)", line) else line
 
 
 def _read(log: Log, times: tuple[datetime, datetime] | None = None) -> list[Reading]:
