@@ -14,7 +14,7 @@ from statistics import median
 
 import tests.settings  # noqa: F401  (cuts this process and its children off from real data)
 from tests.benchmarks import generate
-from tests.benchmarks.sync import _fill
+from tests.benchmarks.sync import fill
 from tests.cli.running import Clone
 from tests.fake_github import FakeGitHub
 from tests.processes import Installation
@@ -37,7 +37,7 @@ def main(sizes):
     for name in sizes:
         with FakeGitHub() as github, tempfile.TemporaryDirectory() as folder:
             repo = github.repo(generate.NAME)
-            _fill(github, repo, generate.SIZES[name])
+            fill(github, repo, generate.SIZES[name])
             stacks = generate.stacks(generate.SIZES[name])
             open_numbers = [[p.number for p in s.pulls if p.state == "OPEN"] for s in stacks]
             usual = next(numbers for numbers in open_numbers if len(numbers) == 3)

@@ -31,7 +31,7 @@ def main(size):
         FakeGitHub() as github,
     ):
         repo = github.repo(generate.NAME)
-        _fill(github, repo, generate.SIZES[size])
+        fill(github, repo, generate.SIZES[size])
         app.use_github(github.url)
         app.env["STACKVIZ_HISTORY_DAYS"] = "0"  # the backfill is outside the budget
         _share_database(app)
@@ -66,7 +66,7 @@ def _row(name, value, budget, unit=""):
     print(f"| {name} | {measured} | {f'{budget:,}{unit}' if budget else ''} |", flush=True)
 
 
-def _fill(github, repo, size):
+def fill(github, repo, size):
     stacks = list(generate.stacks(size))
     pulls = [pull for stack in stacks for pull in stack.pulls]
     repo.load_snapshots(pulls, [commit for stack in stacks for commit in stack.commits])

@@ -6,7 +6,7 @@ from stackviz.web.api.base import api
 
 # django-ninja makes the views, so they get their mark here.
 _urls = api.urls
-for _pattern in _urls[0]:
-    access.reader(_pattern.callback)
+for _view in filter(None, (pattern.callback for pattern in _urls[0])):
+    access.reader(_view)
 
 urlpatterns = [path("api/v1/", _urls)]
