@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
+from django.db.models import Count, Q
 from django.utils import timezone
 from msgspec import Struct
 
@@ -65,6 +66,8 @@ class Standup(Struct):
     synced_at: datetime | None
     coverage: Coverage
     people: list[Person]
+    stuck: int  # stacks, listed or not
+    left_out: int  # open stacks beyond the limit that was asked for
 
     def count(self, status: Status) -> int:
         """Of PRs for lands and reverts, and otherwise of stacks."""
@@ -76,7 +79,7 @@ class Standup(Struct):
         return (
             f"Since {self.since.astimezone(UTC):%a %Y-%m-%d %H:%M} UTC: "
             f"{words.count(self.count('landed'), 'PR')} landed, {self.count('reverted')} reverted. "
-            f"{words.count(self.count('stuck'), 'stack')} stuck."
+            f"{words.count(self.stuck, 'stack')} stuck."
         )
 
     @property
@@ -120,6 +123,7 @@ def standup(
     logins: Collection[str] | None = None,
     query: search.Query | None = None,
     statuses: Collection[Status] = get_args(Status),
+    most_stacks: int | None = None,
 ) -> Standup:
     """`logins`, in lower case, selects by author. `query` keeps only the stacks that it finds."""
     query = query or search.Query()
@@ -129,14 +133,17 @@ def standup(
         found = found.filter(pull__stack__in=matches.order_by().values("pk"))
     if logins is not None:
         query = query.narrowed("author", logins)
-    stacks = search.stacks([repository], query).filter(open=True).order_by("since", "id")
+    stacks = search.stacks([repository], query).filter(open=True)
+    stuck = Q(verdict="blocked") | Q(verdict="waiting", since__lt=timezone.now() - STUCK_AFTER)
+    totals = stacks.aggregate(all=Count("pk"), stuck=Count("pk", filter=stuck))
+    listed = list(stacks.annotate(is_stuck=stuck)[:most_stacks])
     entries = [
         *(
             pair
             for change in feed.grouped(feed.newest_first(found))[::-1]
             for pair in _told(change)
         ),
-        *(_open_stack(stack) for stack in stacks.only("answer_json", "name", "repository")),
+        *(_open_stack(row, row.is_stuck) for row in sorted(listed, key=lambda row: row.since)),
     ]
     by_login = defaultdict(list)
     for login, item in sorted(entries, key=lambda pair: list(LABELS).index(pair[1].status)):
@@ -145,7 +152,15 @@ def standup(
     people = [
         Person(login, by_login[login]) for login in sorted(by_login, key=lambda n: (not n, n))
     ]
-    return Standup(repository.name, since, repository.synced_at, coverage_of(repository), people)
+    return Standup(
+        repository.name,
+        since,
+        repository.synced_at,
+        coverage_of(repository),
+        people,
+        totals["stuck"],
+        totals["all"] - len(listed),
+    )
 
 
 def _told(change: feed.TrunkChange) -> Iterator[tuple[str, StandupItem]]:
@@ -174,12 +189,10 @@ def _about_revert(row: feed.LandingRow, *, relanded: bool) -> list[str]:
     return [*filter(None, [told]), *["relanded since"] * relanded]
 
 
-def _open_stack(stack: Stack) -> tuple[str, StandupItem]:
+def _open_stack(stack: Stack, is_stuck: bool) -> tuple[str, StandupItem]:
     answer = stack.answer
     waited = timezone.now() - answer.since if answer.since else None
-    status: Status = answer.verdict  # type: ignore[assignment]  # it is open
-    if answer.verdict == "blocked" or (status == "waiting" and waited and waited > STUCK_AFTER):
-        status = "stuck"
+    status = cast(Status, "stuck" if is_stuck else answer.verdict)
     member = _deciding_pull(answer)
     numbers = [each.number for each in answer.pulls if each.state == "open"]
     facts = [

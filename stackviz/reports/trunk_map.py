@@ -13,7 +13,7 @@ from stackviz.reports.trunk import Commit, Trunk, TrunkState
 from stackviz.stacks import search
 from stackviz.stacks.models import Landing, Repository, Stack, TrunkCommit, TrunkEffect
 
-MOST_STACKS = 60
+MOST_STACKS = 50
 OLD_AFTER = timedelta(days=7)  # before the tip
 CONCERNS = ["failing", "old", "stranded"]
 _MOST_COMMITS = 5000

@@ -16,15 +16,16 @@ from stackviz.web.live import versioned
 from stackviz.web.reports.page import public_pull_url, render_report
 
 _PERIODS = {"": "Last working day", "7d": "7 days", "14d": "14 days"}
-_PEOPLE_SHOWN = 40
-_ITEMS_SHOWN = 20  # of each person
+_STACKS_SHOWN = 100  # the most recently active
+_PEOPLE_SHOWN = 30
+_ITEMS_SHOWN = 15  # of each person
 _TONES = {"stuck": "blocked"}
 
 
-def requested_standup(request: Request, scope: Scope) -> Standup:
+def requested_standup(request: Request, scope: Scope, most_stacks: int | None = None) -> Standup:
     query = scope.parse(request.GET.get("q", ""))
     since = parse_since(request.GET.get("since", ""))
-    return standup(request.repository, since, scope.logins, query)
+    return standup(request.repository, since, scope.logins, query, most_stacks=most_stacks)
 
 
 @reader
@@ -39,7 +40,7 @@ def standup_page(request: Request, **_: str) -> HttpResponse:
             (label, address(request, since=key), key == chosen) for key, label in _PERIODS.items()
         ]
         try:
-            report = requested_standup(request, scope)
+            report = requested_standup(request, scope, _STACKS_SHOWN)
         except UserError as error:
             return {"periods": periods, "error": str(error)}
         return {
@@ -53,7 +54,7 @@ def standup_page(request: Request, **_: str) -> HttpResponse:
                 )
                 for person in report.people[:_PEOPLE_SHOWN]
             ],
-            "more_people": max(len(report.people) - _PEOPLE_SHOWN, 0),
+            "more_people": len(report.people) > _PEOPLE_SHOWN,
             "markdown_url": f"{repository.url_for('team-markdown')}?{request.GET.urlencode()}",
         }
 
