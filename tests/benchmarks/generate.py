@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from stackviz.snapshot import Checks, CommitSnapshot, PullSnapshot
 from stackviz.sources.demo import NAME, jobs, observe
-from stackviz.sources.demo.builder import Chain, Pull, World
+from stackviz.sources.demo.builder import Chain, World
+from stackviz.sources.demo.pulls import Pull
 
 
 class Size(NamedTuple):

@@ -4,7 +4,7 @@ import random
 import re
 
 from stackviz.snapshot import FilePatch, Patch
-from stackviz.sources.demo.builder import Pull, Push, sha
+from stackviz.sources.demo.pulls import Pull, Push, sha
 
 
 def files(pull: Pull) -> list[str]:

@@ -21,7 +21,7 @@ from stackviz.snapshot import (
 )
 from stackviz.sources.checks import set_errors
 from stackviz.sources.demo import NAME, changes, jobs, logs, text
-from stackviz.sources.demo.builder import Pull, Push, sha
+from stackviz.sources.demo.pulls import Pull, Push, sha
 from stackviz.sources.demo.text import Fail
 
 _FIRST_RESULTS = timedelta(minutes=15)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from stackviz.snapshot import Checks, CommitSnapshot, CommitState
 from stackviz.sources.demo import jobs, observe
-from stackviz.sources.demo.builder import Push, World
+from stackviz.sources.demo.builder import World
 from stackviz.sources.demo.failures import called
+from stackviz.sources.demo.pulls import Push
 from stackviz.sources.demo.text import Fail
 
 

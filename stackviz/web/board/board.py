@@ -135,8 +135,8 @@ def _results(
     groups, lines, outside = cache.get_or_set(key, listed) or ([], {}, False)
     if selection.authors and not outside and any(each.followed for each in repositories):
         focus.mark(list(lines)[:_MOST_IN_FOCUS])  # the viewer's own stacks, or their team's
-    place = {"group": selection.group, "page": whole_number(request, "page")}
-    closed_url = address(request, scope=scope.key, **place)
+    page = whole_number(request, "page")
+    closed_url = address(request, scope=scope.key, group=selection.group, page=page)
     context = _opened(request, scope, closed_url, lines)
     if groups and scope.me and not text and "scope" not in request.GET:
         # The default tab depends on the data, and must not change under an open page.
