@@ -70,4 +70,4 @@ def review(member: Member, kinds: list[str]) -> tuple[Mark, list[str]]:
         return Mark("comment", "pending", "to answer"), commenters
     if awaited := [each.name for each in people if each.is_awaited]:
         return Mark("eye", "review", "asked"), awaited
-    return Mark("dash", "muted", "none yet"), []
+    return Mark("dash", "muted", "nobody"), []

@@ -25,6 +25,7 @@ class Strip(NamedTuple):
     label: str
     approved: int
     open: int
+    reviewed: bool  # saved files often say nothing of reviews
 
 
 def draw(
@@ -70,4 +71,5 @@ def strip(stack: StackAnswer) -> Strip:
         label=", ".join(f"{n} {word}" for word, n in Counter(g.word for g in glyphs).items()),
         approved=sum(member.approved for member in still_open),
         open=len(still_open),
+        reviewed=any(member.approved or member.reviewers for member in still_open),
     )

@@ -126,7 +126,7 @@ class Step:
         return 0 if lands else len(self.stack.landable)
 
     def _about_the_pull(self, note: str, joint: str = ": ") -> str:
-        if _open_count(self.stack) > 1:
+        if len(self.stack.pulls) > 1:
             return f"#{self.action.pull}{joint}{note}"
         return note[:1].upper() + note[1:]
 
@@ -142,7 +142,7 @@ class Step:
         name += f" and {len(others)} more" if others else ""
         if self.action.kind != "fix":  # the note says why it is not theirs: "flaky"
             return f"{name}: {blocker.note}" if first.test else self._about_the_pull(blocker.note)
-        several = _open_count(self.stack) > 1
+        several = len(self.stack.pulls) > 1
         if not first.test:
             return f"#{self.action.pull}: {name}" if several else name
         where = f" in #{self.action.pull}" if several else ""
@@ -152,7 +152,7 @@ class Step:
         if len(queue.pulls) > 1:
             parts = [f"{len(queue.pulls)} PRs, start at #{queue.start}"]
         else:
-            parts = [f"Only #{queue.start}" if _open_count(self.stack) > 1 else "Needs a review"]
+            parts = [f"Only #{queue.start}" if len(self.stack.pulls) > 1 else "Needs a review"]
         if queue.changed:
             which = f"{len(queue.changed)} changed" if len(queue.pulls) > 1 else "changed"
             parts.append(f"{which} since {'your' if self.me else 'their'} review")
@@ -178,11 +178,7 @@ def is_root_blocker(member: Member) -> bool:
 
 
 def can_land(stack: StackAnswer) -> str:
-    count, of = len(stack.landable), _open_count(stack)
+    count, of = len(stack.landable), sum(member.state == "open" for member in stack.pulls)
     if count < of:
         return f"{count} of {of} can land"
     return {1: "Nothing blocks it", 2: "Both can land"}.get(count, f"All {count} can land")
-
-
-def _open_count(stack: StackAnswer) -> int:
-    return sum(member.state == "open" for member in stack.pulls)

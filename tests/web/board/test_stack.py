@@ -72,7 +72,7 @@ def test_each_blocking_cause_has_a_column(client, repository):
     ("fields", "word"),
     [
         ({}, "approved"),
-        ({"reviews": []}, "none yet"),
+        ({"reviews": []}, "nobody"),
         ({"reviews": [], "review_requests": ["cy"]}, "asked"),
         ({"reviews": [review(state="CHANGES_REQUESTED")]}, "changes"),
     ],
