@@ -2,9 +2,9 @@
 
 import uuid
 from collections.abc import Callable, Collection, Iterable, Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from stackviz.sync.models import DueStep
@@ -31,7 +31,11 @@ class PullStep:
         _pull_steps.append(self)
 
     def __call__(self, session: Session) -> bool:
-        due = _rows(session, self.name).filter(due_at__lte=timezone.now())
+        now, due_at = timezone.now(), _next_due(session, self.name)
+        if not due_at or due_at > now:
+            return False
+        session.next_due = None
+        due = _rows(session, self.name).filter(due_at__lte=now)
         if not (rows := list(due.order_by("-number")[: self.batch])):
             return False
         again = self.run(session, [row.number for row in rows]) or {}
@@ -53,13 +57,13 @@ class PeriodicStep:
 
     def __call__(self, session: Session) -> bool:
         now, interval = timezone.now(), polls(self.every_polls)
-        if not (row := _rows(session, self.name).first()):
+        if not (due_at := _next_due(session, self.name)):
             self.request(session)
-            return self(session)
-        if now < row.due_at <= now + interval or (session.complete and row.due_at > now):
+        elif now < due_at and (session.complete or due_at <= now + interval):
             return False
+        rows, session.next_due = list(_rows(session, self.name)), None
         self.run(session)
-        _unchanged([row]).update(due_at=timezone.now() + interval)
+        _unchanged(rows).update(due_at=timezone.now() + interval)
         return True
 
     def request(self, session: Session) -> None:
@@ -74,6 +78,14 @@ def pulls_changed(session: Session, numbers: Collection[int]) -> None:
             step.request(session, [n for n, state in states.items() if state in step.states])
 
 
+def _next_due(session: Session, name: str) -> datetime | None:
+    """One query answers for all steps, most of which have nothing to do."""
+    if session.next_due is None:
+        rows = DueStep.objects.filter(repository=session.repository)
+        session.next_due = dict(rows.values_list("step").annotate(Min("due_at")))
+    return session.next_due.get(name)
+
+
 def _rows(session: Session, name: str) -> QuerySet[DueStep]:
     return DueStep.objects.filter(repository=session.repository, step=name)
 
@@ -84,7 +96,7 @@ def _unchanged(rows: list[DueStep]) -> QuerySet[DueStep]:
 
 
 def _make_due(session: Session, name: str, numbers: Iterable[int]) -> None:
-    now, key = timezone.now(), uuid.uuid4()
+    now, key, session.next_due = timezone.now(), uuid.uuid4(), None
     DueStep.objects.bulk_create(
         [
             DueStep(repository=session.repository, step=name, number=number, due_at=now, key=key)

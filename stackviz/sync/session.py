@@ -39,6 +39,7 @@ class Session:
     complete: bool = False  # `stackviz sync`, which leaves nothing for later
     began_at: datetime = field(default_factory=timezone.now)
     unsaved: set[int] = field(default_factory=set)  # PRs that `save` failed on
+    next_due: dict[str, datetime] | None = None  # by step, until any of them changes
     limits: Limits = field(default_factory=Limits)
 
     @property
@@ -64,7 +65,7 @@ class Session:
         return timezone.now()
 
     def reload(self) -> None:
-        self.unsaved.clear()
+        self.unsaved, self.next_due = set(), None
         self.repository.refresh_from_db()
         self.state.refresh_from_db()
         self.limits = msgspec.json.decode(self.state.limits_json, type=Limits)

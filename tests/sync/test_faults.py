@@ -67,12 +67,35 @@ def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
 
 def test_batches_shrink_until_they_fit_and_grow_back(github, repo):
     repo.load({"number": number} for number in range(1, 61))
-    github.max_nodes = 6000  # 11 PRs
-    github.fail_next("Details", None, None, None, lambda: setattr(github, "max_nodes", 500_000))
+    github.fail_next("Details", "502", "502")
     sync()
-    sizes = [r.body.count(b"...Core") for r in github.requests if r.operation == "Details"]
+    sizes = [r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body]
     assert sizes[:6] == [40, 20, 10, 12, 14, 16]
     assert len(picture()) == 60
+
+
+def test_a_learnt_batch_size_outlasts_the_process(github, repo):
+    repo.load({"number": number} for number in range(1, 9))
+    github.fail_next("Details", "502", "502")
+    sync()
+    github.requests.clear()
+    sync()
+    assert next(r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body) < 8
+
+
+def test_a_stray_401_is_tried_again(github, repo):
+    repo.open(1)
+    github.fail_next("Details", Reply({"message": "Bad credentials"}, 401))
+    sync()
+    assert pull(1).state == "open"
+
+
+def test_closed_pulls_are_never_listed_by_state(github, repo):
+    repo.open(1)
+    repo.close(1)
+    sync()
+    assert pull(1).state == "closed"
+    assert not any(b'"CLOSED"' in request.body for request in github.requests)
 
 
 def test_partial_answers_erase_nothing(github, repo):

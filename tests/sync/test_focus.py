@@ -22,9 +22,9 @@ def stacks(github, repo):
     return repo
 
 
-def test_a_rerun_shows_within_seconds_on_own_watched_and_open_stacks(stacks):
+def test_a_rerun_shows_within_seconds_on_own_watched_and_open_stacks(client, stacks):
     Watch.objects.create(person=Person.local(), stack=pull(2).stack)
-    focus.mark([pull(3).stack_id])
+    client.get(pull(3).get_absolute_url())
     for number in stacks.pulls:
         stacks.set_checks(number, [check("pull / test", None)])
     sweep_after(10, focus=True)

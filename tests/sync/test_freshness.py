@@ -8,7 +8,9 @@ import time_machine
 from django.core.management import CommandError
 from django.utils import timezone
 
+from stackviz.accounts.models import Person
 from stackviz.sources.github import client as github_client
+from stackviz.sources.github import credentials
 from stackviz.stacks import rebuild, store
 from stackviz.stacks.models import Stack
 from stackviz.sync import requests
@@ -160,3 +162,24 @@ def test_a_due_stack_that_cannot_be_judged_is_put_off(two_stacks, monkeypatch):
     Stack.objects.update(look_again_at=timezone.now())
     assert [rebuild.rebuild_due(), rebuild.rebuild_due()] == [2, 0]
     assert pull(1).stack.look_again_at > timezone.now()
+
+
+def test_pages_say_what_is_not_current(client, github, two_stacks):
+    github.refused["Core"] = "timeout"
+    two_stacks.edit(1, title="new")
+    sweep_after(60)
+    client.force_login(Person.local())
+    for url in (stored().get_absolute_url(), "/-/status"):
+        assert "(#1) could not be read in full" in client.get(url).text
+    assert "Current" not in client.get("/-/status").text
+    requests.unfollow(stored())
+    assert "Not followed" in client.get(stored().get_absolute_url()).text
+
+
+@pytest.mark.parametrize(("token", "cure"), [("old", "Set GH_TOKEN"), ("", "gh auth login")])
+def test_the_advice_for_a_rejected_token_fits_its_source(repo, settings, monkeypatch, token, cure):
+    settings.GITHUB_TOKEN, settings.GITHUB_TOKEN_VARIABLE = token, "GH_TOKEN"
+    monkeypatch.setattr(credentials, "_gh_token", lambda: "old")
+    with pytest.raises(CommandError, match=cure) as raised:
+        sync()
+    assert ("GH_TOKEN" in str(raised.value)) != ("gh auth" in str(raised.value))

@@ -3,11 +3,12 @@ from urllib.parse import urlencode
 
 import pytest
 
+from stackviz.sync.changes import polling
 from stackviz.sync.models import PullSync
 from stackviz.sync.webhook import MAX_BYTES
 from tests.fake_github import check
 from tests.fake_github.webhooks import SECRET, delivery, signed
-from tests.sync.helpers import pull, sweep_after, sync
+from tests.sync.helpers import pull, stored, sweep_after, sync
 
 
 @pytest.fixture
@@ -101,4 +102,29 @@ def test_a_rerun_that_fails_anew_is_read_though_the_counts_stand(post, synced):
         synced.set_checks(1, [attempt])
         post(*delivery(synced, "check_run", check_run=event))
         sweep_after(seconds)
+        assert [failure.id for failure in pull(1).answer.ci.failures] == [attempt["databaseId"]]
+
+
+@pytest.mark.parametrize("event", ["check_run", "push"])
+def test_a_webhook_that_comes_during_a_poll_is_not_lost(post, synced, monkeypatch, event):
+    synced.set_checks(1, [check("pull / test", "FAILURE")])
+    sweep_after(60)
+    attempt, fetch = check("pull / test", "FAILURE"), polling.fetch_poll
+
+    def fetch_then_change(*args, **options):
+        found = fetch(*args, **options)
+        monkeypatch.setattr(polling, "fetch_poll", fetch)
+        synced.set_checks(1, [attempt])
+        synced.commit("Another change")
+        run = {"head_sha": synced.pulls[1]["headRefOid"], "conclusion": "failure"}
+        payload = {"check_run": run} if event == "check_run" else {"ref": "refs/heads/main"}
+        post(*delivery(synced, event, **payload))
+        return found
+
+    monkeypatch.setattr(polling, "fetch_poll", fetch_then_change)
+    sweep_after(60)
+    sweep_after(4)
+    if event == "push":
+        assert stored().sync.trunk_tip == synced.refs["main"]
+    else:
         assert [failure.id for failure in pull(1).answer.ci.failures] == [attempt["databaseId"]]

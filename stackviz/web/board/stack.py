@@ -19,6 +19,7 @@ from stackviz.web.board import folds, table
 from stackviz.web.board.pane import Pane
 from stackviz.web.board.scope import address, login_of, repositories_of
 from stackviz.web.board.steps import Step, next_step
+from stackviz.web.live import keep_fresh
 
 _VIEWS = {"stack": "Stack", "graph": "Graph", "timeline": "Timeline"}
 
@@ -113,6 +114,7 @@ def stack_context(
     request: Request, stack: Stack, pull: PullRequest | None = None, url: str = ""
 ) -> dict[str, Any]:
     """The pane shows `pull`, else the one in the URL, else the one of the next step."""
+    keep_fresh(request, stack)
     answer = stack.answer
     wanted = str(pull.number if pull else request.GET.get("pull"))
     chosen = next((each.number for each in answer.pulls if str(each.number) == wanted), None)
