@@ -142,7 +142,7 @@ def _last_attempts(runs: list[Run], found: Attempts) -> list[Run]:
     by_name: dict[str, list[Run]] = defaultdict(list)
     for run in runs:
         by_name[run.name].append(run)
-    kept = []
+    kept: list[Run] = []
     for attempts in by_name.values():
         last = attempts[0]
         for run in attempts[1:]:

@@ -174,6 +174,8 @@ def test_a_flaky_test_that_fails_again_may_be_broken(play):
         job("Python on macOS", "CANCELLED"),
         job("all-green", "FAILURE", log=EXIT),
         job("ci-success", "FAILURE"),
+        job("all-green", "FAILURE", log="Error: test ended badly\n" + EXIT),
+        job("wrap", "FAILURE", log="Job test did not succeed\n" + EXIT),
         job("wrap", "FAILURE", log="##[error]One or more required jobs failed\n" + EXIT),
         job("wrap", "FAILURE", startedAt=ago(69), completedAt=ago(69)),
     ],

@@ -9,16 +9,20 @@ from stackviz.rules.ci import jobs
 from stackviz.rules.ci.classifiers.base import FailedJob
 from stackviz.rules.facts import PullFacts
 
+_ONLY_COLLECTORS_NAME = re.compile(
+    r"\b(?:alls?[ _-](?:green|good|ok|checks|jobs|required|done)|conclusion"
+    r"|ci[ _-](?:ok|passed|success|status))\b",
+    re.IGNORECASE,
+)
 _COLLECTOR_NAME = re.compile(
-    r"(?:^|/ )(?:ci|checks?|tests?|build)?[ _-]?(?:ok|pass(?:ed)?|status|done|complete|finish(?:ed)?"
-    r"|results?|summary|required(?:[ _-]\w+)?|final(?:ize)?)(?:[ _-]check)?$"
-    r"|\b(?:alls?[ _-](?:green|good|ok|checks|jobs|tests|required|done)|gate(?:keeper)?|conclusion"
-    r"|ci[ _-](?:ok|success|passed|status))\b|(?:^|/ )success$",
+    r"\b(?:ok|passed|success|status|done|complete|finish(?:ed)?|results?|summary|required|gate)"
+    r"(?:[ _-](?:checks?|jobs))?$|/ (?:all|check|ci|final(?:ize)?)$",
     re.IGNORECASE,
 )
 _COLLECTOR_LINE = re.compile(
     r"\b(?:required|dependent|needed|upstream|previous|some|more)\b.{0,30}\b(?:jobs?|checks)\b"
-    r".{0,30}(?:fail|cancel|not succe|not pass)",
+    r".{0,30}(?:fail|cancel|not succe|not pass)|\bresult\b.{0,20}\b(?:failure|cancelled)\b"
+    r"|\bjobs?\b.{0,40}\bdid not (?:succeed|pass)",
     re.IGNORECASE,
 )
 _FAIL_FAST_WITHIN = timedelta(minutes=10)
@@ -75,6 +79,8 @@ def _cancelled_by(job: FailedJob, failed: FailedJob) -> bool:
 
 
 def _says_nothing(job: FailedJob) -> bool:
+    if _ONLY_COLLECTORS_NAME.search(job.name):
+        return not any(error.test or error.infra for error in job.errors)
     return all(
         error.generic or _COLLECTOR_LINE.search(error.headline or "") for error in job.errors
     )
@@ -84,6 +90,7 @@ def _looks_like_collector(job: FailedJob) -> bool:
     error = job.errors[0]
     return _says_nothing(job) and bool(
         error.kind == Kind.COLLECTOR
+        or _ONLY_COLLECTORS_NAME.search(job.name)
         or _COLLECTOR_NAME.search(job.name)
         or _COLLECTOR_LINE.search(error.headline or "")
     )

@@ -93,9 +93,9 @@ def _began_to_fail(session: Session, land: Event | None) -> list[FailedCheck]:
     checks = fetch_commit_checks(session.remote, [land.sha, before])
     if len(checks) < 2:
         return []
-    passed = jobs.passed_families(checks[before], (c.name for c in checks[before].failed or []))
+    passed = set(checks[before].passed or [])
     failed = (check for check in checks[land.sha].failed or [] if check.outcome != "cancelled")
-    return [check for check in failed if jobs.family(check.name) in passed]
+    return [check for check in failed if check.name in passed]
 
 
 find = PullStep("broken jobs", _find)
