@@ -1,4 +1,4 @@
-"""Jobs that did not fail by themselves: those that a failure cancelled, and those that report it."""
+"""Jobs that did not fail by themselves: a failure cancelled them, or they only report it."""
 
 import re
 from collections import defaultdict
@@ -32,7 +32,7 @@ _UNEXPLAINED = {"new", "cancelled", "unclassified"}
 
 
 def find_consequences(failed: list[FailedJob]) -> None:
-    """Set `caused_by`. Such a job still blocks: a cancelled one has not shown that it would pass."""
+    """Set `caused_by`. Such a job still blocks, as it has not shown that it would pass."""
     failed = [job for job in failed if job.category not in ("above", "crcr", "awaiting_approval")]
     causes: dict[str, list[FailedJob]] = defaultdict(list)  # by workflow, blocking ones first
     for job in sorted(failed, key=lambda job: (not job.blocking, job.errors[0].generic)):
