@@ -24,7 +24,8 @@ GIVE_UP_AFTER = timedelta(hours=24)
 KEEP = timedelta(days=90)
 _LONGEST_BACK_OFF = 900
 _ACCESS_PAUSE = timedelta(seconds=30)
-_RETRIES_AT_ONCE = 3  # so that receivers that hang cannot take all of a worker's threads
+_RETRIES_AT_ONCE = 3  # so that receivers that hang leave threads for those that answer
+_QUEUED_AT_ONCE = 20  # the rest wait for the next sweep, and leave room in the queue
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def channels_to_queue() -> list[int]:
     ids = [pk for pk, failures in due if not failures]
     ids += [pk for pk, failures in due if failures][:_RETRIES_AT_ONCE]
     busy = leases.held(map(_lease_name, ids))
-    return [pk for pk in ids if _lease_name(pk) not in busy]
+    return [pk for pk in ids if _lease_name(pk) not in busy][:_QUEUED_AT_ONCE]
 
 
 def _due() -> QuerySet[Channel]:

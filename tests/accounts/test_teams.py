@@ -11,8 +11,9 @@ from stackviz.accounts.models import Person, Team
 from stackviz.accounts.viewer import Viewer
 from stackviz.errors import UserError
 from stackviz.notify import channels
-from stackviz.stacks import repositories
+from stackviz.stacks import repositories, store
 from tests.accounts.people import hosted, member, sign_in
+from tests.factories import pull
 from tests.web.forms import submit
 from tests.web.html import texts
 
@@ -152,3 +153,13 @@ def test_an_edit_that_github_would_undo_is_refused_and_kept_in_the_form(client, 
     assert Team.objects.values_list("name", "logins").get() == ("Kernel", ["ann", "cy"])
     submit(client, refused, "main form", github_team="")
     assert Team.objects.values_list("github_team", "logins").get() == ("", ["ann", "bob"])
+
+
+def test_of_many_teams_the_chosen_one_and_ones_own_are_tabs(client):
+    store.save_pulls(repositories.ensure("acme/widgets", private=False), [pull(1)])
+    for name in "ABCDEFGH":
+        teams.save(Team(), name, ["ann" if name == "G" else "bob"])
+    with hosted():
+        page = sign_in(client, member("ann")).get("/acme/widgets/?scope=team:e")
+    assert texts(page, "[aria-label='Whose stacks'] a") == ["Mine", "A", "E", "G", "All"]
+    assert texts(page, "#more-teams a") == list("BCDFH")

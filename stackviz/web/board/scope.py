@@ -12,6 +12,7 @@ from stackviz.stacks.models import Repository
 from stackviz.stacks.repositories import worth_listing
 
 _USER = re.compile(r"user:@?([\w.\[\]-]{1,100})", re.ASCII)
+_TEAM_TABS = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,17 @@ class Scope:
     def user(self) -> str:
         """The one person whose stacks these are, if any."""
         return self.key.removeprefix("user:") if self.key.startswith("user:") else ""
+
+    @property
+    def more_tabs(self) -> list[Tab]:
+        """The teams that go into a menu: all but a few, the chosen one and the reader's first."""
+        if len(self.teams) <= _TEAM_TABS + 1:
+            return []
+        ranked = sorted(
+            self.teams, key=lambda t: (f"team:{t.slug}" != self.key, self.me not in t.logins)
+        )
+        keys = {f"team:{team.slug}" for team in ranked[_TEAM_TABS:]}
+        return [tab for tab in self.tabs if tab.key in keys]
 
     def team_logins(self, name: str) -> list[str] | None:
         return teams.logins_of(name, self.teams)
