@@ -24,7 +24,7 @@ def main():
     ):
         server = installation.serve("--demo")
         page = playwright.chromium.launch(executable_path=program).new_page(
-            base_url=f"{server.url.rstrip('/')}/{NAME}/", viewport={"width": 1440, "height": 1010}
+            base_url=f"{server.url.rstrip('/')}/{NAME}/", viewport={"width": 1440, "height": 968}
         )
         page.goto(server.sign_in_link)
 

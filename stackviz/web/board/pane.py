@@ -164,7 +164,7 @@ class Pane:
 
 def _reviewer_line(reviewer: Reviewer, me: str, still_open: bool) -> ReviewerLine:
     asked, since = reviewer.state == "requested", review_wording.since_review(reviewer)
-    at = (reviewer.turn and reviewer.turn.since) if asked else reviewer.reviewed_at
+    at = reviewer.turn.since if asked and reviewer.turn else reviewer.reviewed_at
     mine = reviewer.includes(me)
     turn = "your turn" if mine and reviewer.is_awaited else review_wording.whose_turn(reviewer)
     remarks = [turn, since and f"{since} {'your' if mine else 'their'} review"]

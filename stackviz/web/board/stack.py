@@ -72,7 +72,8 @@ class OpenStack:
     @cached_property
     def other_steps(self) -> list[Step]:
         """Without the land, which the table has, and with one review for each reviewer."""
-        answer, seen, steps = self.stack.answer, set(), []
+        answer, seen = self.stack.answer, set()
+        steps: list[Step] = []
         for action in [self.step.action, *answer.actions] if self.step else []:
             key = action.kind, action.actor, None if action.kind == "review" else action.pull
             if key not in seen and (not steps or action.kind != "wait"):
@@ -124,7 +125,7 @@ def stack_context(
         pane.row = pull
     if request.viewer.signed_in and stack.repository.followed:
         _request_missing_logs(pane)
-    route = request.resolver_match and request.resolver_match.url_name
+    route = request.resolver_match.url_name if request.resolver_match else None
     query = f"?pull={chosen}" if chosen else ""
     return {
         "repository": stack.repository,

@@ -82,7 +82,7 @@ class Step:
             return self.queue.since
         if self.action == self.stack.actions[0]:
             return self.stack.since
-        return self.blocker and self.blocker.since
+        return self.blocker.since if self.blocker else None
 
     @property
     def button(self) -> str:

@@ -27,6 +27,11 @@ class Column(NamedTuple):
     name: str
     text: str
 
+    @property
+    def pieces(self) -> list[str]:
+        """Of its name, between which a narrow column may break the line."""
+        return re.split(r"(?<=_)", self.name[:100])
+
 
 class Row(NamedTuple):
     member: Member
