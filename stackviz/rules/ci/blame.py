@@ -183,7 +183,8 @@ def _stack_blame(case: Case) -> Blame:
     """The stack is blamed only where the job is known to pass right under the origin."""
     cause = case.cause
     origin = case.tree.nodes[cause.origin or case.node.number]
-    if not cause.origin_certain or cause.fixed_by or case.trunk.at_base == "failed":
+    may_be_flake = cause.fixed_by and not all(map(jobs.is_never_flaky, cause.jobs))
+    if not cause.origin_certain or may_be_flake or case.trunk.at_base == "failed":
         return "unknown"
     if origin.parent is None and case.trunk.at_base != "passed" and not case.called_new:
         return "unknown"

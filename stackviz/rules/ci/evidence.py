@@ -44,8 +44,6 @@ def _from_classifier(case: Case) -> Iterator[str]:
     if name := case.node.checked.classifier:
         categories = case.shared.categories
         yield from (f"{name} {said}" for kind, said in _CATEGORIES.items() if kind in categories)
-        if case.called_new and case.cause.blame in _MAY_BE_OURS:
-            yield f"{name} does not find it on the merge base"
     issues = sorted({(issue, job.category) for job in case.shared.jobs for issue in job.issues})
     for issue, category in issues[:3]:
         done = "marks the job UNSTABLE" if category == "unstable" else "has the test DISABLED"
@@ -90,7 +88,11 @@ def _from_base(case: Case) -> Iterator[str]:
     elif result in ("other", "failed"):
         how = "too" if case.cause.generic or result == "failed" else "with another error"
         yield f"The job fails on {trunk} {how}"
-    elif result is None and case.cause.blame == "unknown" and not case.cause.generic:
+    elif result or case.cause.generic:
+        return
+    elif case.called_new:
+        yield f"{case.node.checked.classifier} does not find it on the merge base"
+    elif case.cause.blame == "unknown":
         yield f"The job has no known result on {trunk}, at the stack's base"
 
 

@@ -4,6 +4,7 @@ import re
 
 from stackviz.rules.answers import Action
 from stackviz.rules.ci.blame import Case
+from stackviz.rules.ci.causes import is_label_cause
 from stackviz.rules.ci.classifiers.base import FailedJob
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
@@ -14,7 +15,7 @@ _MOST_COMMANDS = 5
 
 def choose_remedies(cases: list[Case]) -> None:
     for case in cases:
-        if case.cause.blocking:
+        if case.cause.blocking and not is_label_cause(case.cause):
             case.cause.action = _remedy(case)
             if _is_not_the_stacks(case):
                 case.node.checked.not_the_stacks.add(case.cause.key)

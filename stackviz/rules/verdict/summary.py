@@ -100,7 +100,7 @@ def _blocked(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Summa
     summary = f"#{root.pull} {root.text}"
     if root.holds_up and root.kind != "incident" and tree.nodes[root.pull] not in landable:
         summary += f" and holds up {words.the_pulls(root.holds_up)} above it"
-        if root.kind == "ci_failure":
+        if root.kind == "ci_failure" and root.action.kind == "fix":
             summary += f", which {'includes' if root.holds_up == 1 else 'include'} its change"
     if landable:
         summary = f"{_can_land(landable)}; {summary}"

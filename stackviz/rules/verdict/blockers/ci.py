@@ -11,11 +11,10 @@ from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions, remedies
 from stackviz.rules.verdict.blockers.base import blocker
 
-
 _MOST_PRESSING_FIRST = ["fix", "rebase", "rerun", "wait"]
 _SHARED_BLAME = {
-    "trunk": (", which is the trunk's fault", "broken on the trunk"),
-    "flaky": (", which looks flaky", "flaky"),
+    "trunk": (" due to a broken trunk", "broken on the trunk"),
+    "flaky": (" with signs of flakiness", "flaky"),
     "infrastructure": ("", "infrastructure failure"),
 }
 
