@@ -146,6 +146,20 @@ def test_a_merged_revert_pr_takes_its_target_off_the_trunk():
     assert outcome[2].state == "landed"
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_revert_pr_keeps_its_credit_when_it_is_soon_reverted_itself(order):
+    def merged(number, author, body=""):
+        fields = {"state": "MERGED", "base_ref": "main", "head_ref": f"b{number}"}
+        return pull(number, author=author, body=body, merged_at=at(number), **fields)
+
+    pulls = [merged(1, "ann"), merged(2, "sam", "Reverts #1"), merged(3, "ann", "Reverts #2")]
+    on_trunk = Event(kind="reverted", at=at(2), via=2)
+    outcome = judge(*pulls[::order], commits={1: [on_trunk]})
+    assert outcome[1].events[-1].actor == "sam"
+    lands = (next(e for e in outcome[n].events if e.kind == "landed") for n in (1, 2, 3))
+    assert [land.reverts for land in lands] == [[], [1], []]
+
+
 def test_a_reland_links_both_ways_and_invents_no_revert():
     outcome = judge(pull(1, state="CLOSED"), pull(2, body="Reland of #1"))
     assert (outcome[2].reland_of, outcome[1].relanded_as, outcome.story(1)) == (1, [2], [])

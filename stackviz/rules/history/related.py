@@ -44,9 +44,7 @@ class Histories:
         for number, history in self.of.items():
             for event in history.events:
                 if event.kind == "reverted" and event.via != number and event.via in self.of:
-                    _share_revert(number, event, self.of[event.via])
-                    if number in pulls[event.via].references.reverts:  # as by the Revert button
-                        event.actor = event.actor or pulls[event.via].pull.author
+                    self._complete_revert(number, event, event.via)
 
     def _trunk_shows(self, number: int, kind: str) -> bool:
         return any(event.kind == kind for event in self._commits.get(number, []))
@@ -70,6 +68,14 @@ class Histories:
         if not (land.at and undoing.at and land.at > undoing.at):
             actor, via = reverter.pull.author, reverter.number
             self._add_sighting(target, Event(kind="reverted", at=undoing.at, actor=actor, via=via))
+
+    def _complete_revert(self, number: int, revert: Event, via: int) -> None:
+        """`via` either landed to revert it, as by the Revert button, or was reverted with it."""
+        other, history = self._pulls[via], self.of[via]
+        if number in other.references.reverts or any(number in e.reverts for e in history.events):
+            revert.actor = revert.actor or other.pull.author
+        else:
+            _share_revert(number, revert, history)
 
     def _mark_revert_pull(self, number: int, targets: list[int]) -> None:
         """Reverting a revert brings work back, so it counts as an ordinary land."""

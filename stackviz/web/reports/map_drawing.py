@@ -89,7 +89,8 @@ def _add_stack(graph: "nx.DiGraph[str]", line: list[Bead], y: int) -> list[str]:
             graph.add_edge(lower, name, curve=[graph.nodes[lower]["point"], point], kind="stem")
         return name
 
-    x, names = _FIRST_BEAD_X, []
+    names: list[str] = []
+    x = _FIRST_BEAD_X
     for bead in line:
         names.append(add(bead, (x, y), names[-1:], "bead"))
         for fork in bead.fork:

@@ -178,7 +178,8 @@ def _event(number: int, event: Event) -> Mark:
 
 def _axis(columns: list[list[Mark]]) -> tuple[list[int], list[tuple[str, int]]]:
     """Where each column is, and each day's label. A day is at least as wide as its label."""
-    places, labels = [], []
+    places: list[int] = []
+    labels = []
     x, day_ends, before = 0, _MARGIN, columns[0][0]
     for mark, *_ in columns:
         hours = (mark.time - before.time) / 3600
