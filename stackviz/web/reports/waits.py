@@ -17,10 +17,10 @@ from stackviz.web.reports import charts
 from stackviz.web.reports.page import open_stacks, render_report
 
 _LABELS = {
-    "review": ("Review", "to be given, or to be asked for"),
+    "review": ("Review", "asked for, or still to be asked for"),
     "author": ("Author", "to fix, answer or rebase"),
-    "ci": ("CI", "to finish, start or be re-run"),
-    "merge": ("Merge", "to be started, finish or be tried again"),
+    "ci": ("CI", "running, missing or to be re-run"),
+    "merge": ("Merge", "ready, running or failed"),
     "revert": ("Reland", "after a revert"),
     None: ("Unknown", "a lower PR has not been read"),
 }
