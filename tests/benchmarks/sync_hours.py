@@ -60,17 +60,21 @@ def _run(github, clock, seconds, tick=lambda second: None):
 
 
 class BusyHour:
-    """300 PRs run CI and a quarter fail a job. Dr. CI edits 1,200 times. 150 PRs change."""
+    """300 PRs run CI and a quarter fail a job. Dr. CI edits 1,200 times. 150 PRs change.
+
+    A re-run fails on 12 of the viewer's PRs, which are otherwise idle.
+    """
 
     def __init__(self, repo, viewer):
         self.repo, rng = repo, random.Random(1)
         numbers = [number for number, pull in repo.pulls.items() if pull["state"] == "OPEN"]
+        own = [n for n in numbers if repo.pulls[n]["author"]["login"] == viewer][:12]
+        numbers = [number for number in numbers if number not in own]
         self.numbers = rng.sample(numbers, min(IN_CI, len(numbers)))
         times = range(0, HOUR - 200, TICK)
         self.fails_at = {n: rng.choice(times) for n in self.numbers[::4]}
         self.changes_at = {n: rng.choice(times) for n in self.numbers[:CHANGED]}
-        own = [n for n in numbers if repo.pulls[n]["author"]["login"] == viewer]
-        self.reruns_at = {n: rng.choice(times) for n in own[:12] if n not in self.numbers}
+        self.reruns_at = {n: rng.choice(times) for n in own}
         self.reports_at = {n: rng.randrange(0, DRCI_SECONDS, TICK) for n in self.numbers}
         self.passed = [check(job) for job in JOBS]
         self.running = [check(job, None) for job in JOBS]
