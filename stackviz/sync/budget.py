@@ -44,8 +44,9 @@ class SharedBudget(Budget):
         token, now = server_token(), timezone.now()
         self._token_id = token_id
         if token.token_id != token_id:  # another token has limits of its own
-            fresh = {"allowances": {}, "paused_until": None, "rest_paused_until": None}
-            ServerToken.objects.update(token_id=token_id, **fresh)
+            ServerToken.objects.update(
+                token_id=token_id, allowances={}, paused_until=None, rest_paused_until=None
+            )
             token.refresh_from_db()
         for until, rest_only in (token.paused_until, False), (token.rest_paused_until, True):
             if until and until > now and (resource == "core" or not rest_only):

@@ -17,7 +17,7 @@ def sweep() -> None:
         poll_quiet.apply_async(expires=_EXPIRES_SECONDS)
     for task, ids in (sync_repository, due.repositories()), (download, due.downloads()):
         for repository_id in ids[:_MOST_A_SWEEP]:
-            task.apply_async([repository_id], expires=_EXPIRES_SECONDS)
+            task.apply_async((repository_id,), expires=_EXPIRES_SECONDS)
 
 
 @shared_task
@@ -33,7 +33,7 @@ def download(repository_id: int) -> None:
 @shared_task
 def poll_focus() -> None:
     for repository_id in focus_poll.run(worker.client()):
-        sync_repository.apply_async([repository_id], expires=_EXPIRES_SECONDS)
+        sync_repository.apply_async((repository_id,), expires=_EXPIRES_SECONDS)
 
 
 @shared_task

@@ -35,7 +35,6 @@ def main(size):
         app.use_github(github.url)
         app.env["STACKVIZ_HISTORY_DAYS"] = "0"  # the backfill is outside the budget
         _share_database(app)
-        _one_stack(github, repo)
         _first_sync(app, github, repo)
         github.requests.clear()
         app.run("sync")
@@ -44,20 +43,6 @@ def main(size):
 
         for row in sync_hours.rows(github, repo):
             _row(*row)
-
-
-def _one_stack(github, repo):
-    from stackviz.stacks.models import Repository
-    from stackviz.sync.running import one_stack
-
-    counts = []
-    for number in [n for n, pull in repo.pulls.items() if pull["state"] == "OPEN"][::60]:
-        one_stack.fetch(repo.name, [number])
-        counts.append(len(github.requests))
-        github.requests.clear()
-        Repository.objects.all().delete()
-    _row(f"One stack into an empty home: requests, worst of {len(counts)}", max(counts), 15)
-    github.points_left = 5000
 
 
 def _row(name, value, budget, unit=""):

@@ -1,5 +1,7 @@
 """Separate web, worker and beat processes on Redis, and many readers and writers at once."""
 
+import json
+import random
 import re
 import shutil
 import signal
@@ -18,7 +20,9 @@ from stackviz.stacks.models import Stack
 from tests import factories
 from tests.benchmarks import generate
 from tests.fake_github import check
-from tests.processes import MANAGE, free_port, wait_for
+from tests.fake_github.server import FAULTS
+from tests.processes import MANAGE, Installation, free_port, wait_for
+from tests.sync.test_faults import populate
 from tests.web.html import attributes
 
 API = "/api/v1/repos/acme/app"
@@ -85,6 +89,42 @@ def test_two_workers_on_redis_outlast_a_stopped_broker_and_a_kill(
     push_and_wait("FAILURE", "failing")
     assert [process.stop() for process in (web, workers[1], beat)] == [0, 0, 0]
     assert "Traceback" not in web.output + beat.output + workers[1].output
+
+
+def test_two_workers_on_redis_sync_through_faults_to_where_a_clean_sync_ends(
+    installation, github, start_redis, tmp_path
+):
+    names = ["acme/app", "acme/lib"]
+    for name in names:
+        populate(github.repo(name))
+    start_redis()
+    installation.run("sync", *names)
+    installation.env["STACKVIZ_POLL_SECONDS"] = "1"
+    faults = [*FAULTS, *[None] * 20]
+    random.Random(1).shuffle(faults)
+    with github.lock:
+        for repo in map(github.repo, names):
+            repo.land(6)
+            repo.open_stack([30, 31])
+            repo.set_checks(3, [check("pull / test")])
+    with Installation(tmp_path / "clean") as clean:
+        clean.use_github(github.url)
+        clean.run("sync", *names)
+        expected = outline(clean)
+    github.faults.extend(faults)
+    processes = [installation.start(name) for name in ("worker", "worker", "beat")]
+
+    wait_for(lambda: not github.faults, "the faults to be met")
+    wait_for(lambda: outline(installation) == expected, "the same stacks")
+    assert "Traceback" not in "".join(process.output for process in processes)
+
+
+def outline(installation):
+    stacks = json.loads(installation.run("status", "--all", "--json").stdout)
+    return sorted(
+        (stack["repo"], [(p["number"], p["state"], p["ci_state"]) for p in stack["pulls"]])
+        for stack in stacks
+    )
 
 
 def test_another_wsgi_server_makes_the_database_and_enforces_access(installation):

@@ -50,7 +50,7 @@ def _connected(pulls: Iterable[Json], start: set[str], trunk: str) -> set[str]:
     """A PR joins its two branches. A shared base that is no PR's head joins nothing."""
     own = [pull for pull in pulls if not pull["isCrossRepository"]]
     heads = {pull["headRefName"] for pull in own} - {trunk}
-    graph = networkx.Graph()
+    graph: networkx.Graph[str] = networkx.Graph()
     graph.add_nodes_from(start)
     graph.add_edges_from(
         (pull["headRefName"], pull["baseRefName"]) for pull in own if pull["baseRefName"] in heads

@@ -38,7 +38,8 @@ def look(
     for key in fields:
         groups[frozenset(limits[key[0]].dropped)].append(key)
     stored = budget.server_token().batch_sizes
-    sizes, results = dict(stored), {}
+    sizes = dict(stored)
+    results: dict[tuple[int, K], Result] = {}
     for keys in groups.values():
         shared = Limits(batch_sizes=sizes, refusals=limits[keys[0][0]].refusals)
         results |= across.look(Remote(client, "", shared), batch, {k: fields[k] for k in keys})

@@ -25,7 +25,7 @@ from stackviz.sync.pulls import details, merge_states
 from stackviz.sync.repository import facts
 from stackviz.sync.running import step
 from stackviz.sync.session import Session
-from stackviz.sync.steps import DOWNLOAD_STEPS, STEPS
+from stackviz.sync.steps import DOWNLOAD_STEPS, STEPS, Step
 
 MOST_REQUESTS = 15
 
@@ -108,7 +108,7 @@ def _read_extras(session: Session) -> None:
 
     client.before_request = within_budget
     pull_steps = [each for each in STEPS + DOWNLOAD_STEPS if isinstance(each, PullStep)]
-    steps = [partial(wanted.fetch_due, only=Q()), *pull_steps]
+    steps: list[Step] = [partial(wanted.fetch_due, only=Q()), *pull_steps]
     with suppress(_Enough, RateLimited):
         while any(each(session) for each in steps):
             pass
