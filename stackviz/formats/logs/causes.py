@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from stackviz.formats.logs import fallback
-from stackviz.formats.logs.boilerplate import is_boilerplate
-from stackviz.formats.logs.readers import READERS, pytorch, runner
+from stackviz.formats.logs.boilerplate import is_boilerplate, is_common, is_wrapper
+from stackviz.formats.logs.readers import READERS, diffs, pytorch, runner
 from stackviz.formats.logs.reading import Finding, Output, Rank
 from stackviz.formats.logs.results import Kind
 from stackviz.formats.logs.steps import ERROR
@@ -43,7 +43,7 @@ def _weigh(findings: list[Finding], output: Output) -> None:
     for finding in findings:
         if finding.rank is Rank.SUMMARY:
             continue
-        stale = finding.line < horizon and finding.line not in printed
+        stale = max(finding.line, finding.block.stop - 1) < horizon and finding.line not in printed
         if finding.line in survived:
             finding.rank = Rank.SUMMARY if finding.kind is Kind.TIMEOUT else Rank.HINT
         elif stale and finding.rank in (Rank.ERROR, Rank.WRAPPER):
@@ -53,12 +53,20 @@ def _weigh(findings: list[Finding], output: Output) -> None:
         elif finding.rank is Rank.ERROR and is_boilerplate(finding.headline):
             says_nothing = finding.headline.startswith("Error")
             finding.rank = Rank.HINT if says_nothing else Rank.WRAPPER
+        elif _passes_on(finding):
+            finding.rank = Rank.WRAPPER
+
+
+def _passes_on(finding: Finding) -> bool:
+    """Build tools and launchers word another program's failure as an error of their own."""
+    is_error = Rank.ERROR <= finding.rank <= Rank.DIAGNOSTIC and not finding.generic
+    return is_error and is_wrapper(finding.headline)
 
 
 def _causes(findings: list[Finding], output: Output) -> list[Finding]:
     causes = _strongest(findings)
     if not causes or causes[0].rank <= Rank.WRAPPER:
-        return _guess(causes, output)
+        return _guess(causes, findings, output)
     if causes[0].rank is Rank.DECISIVE:
         return causes
     if causes[0].rank >= Rank.DIAGNOSTIC:
@@ -96,17 +104,29 @@ def _strongest(findings: list[Finding]) -> list[Finding]:
         case Rank.DIAGNOSTIC:
             return _by_file(best)
         case Rank.FATAL | Rank.DECISIVE:
-            return [
-                min(best, key=lambda each: (each.kind is not Kind.INFRASTRUCTURE, each.generic))
-            ]
-    return [max(best, key=lambda each: each.line)]
+            return [_first_of(best)]
+    last = best.pop()
+    # Of one program's adjoining complaints, the first is the cause of the others.
+    while best and best[-1].line == last.line - 1 and best[-1].headline[:3] == last.headline[:3]:
+        last = best.pop()
+    return [last]
+
+
+def _first_of(findings: list[Finding]) -> Finding:
+    """The first error stands for the rest, but two jobs are alike only in all of them."""
+    first = min(findings, key=lambda each: (each.kind is not Kind.INFRASTRUCTURE, each.generic))
+    if first.kind is not Kind.ERROR or first.generic:
+        return first
+    messages = {each.message or each.headline: each.line for each in findings if not each.generic}
+    related = [*first.related, *sorted(messages.values())]
+    return replace(first, message="; ".join(sorted(messages)), related=related)
 
 
 def _by_test(findings: list[Finding]) -> list[Finding]:
     tests: dict[str, Finding] = {}
     for finding in findings:
         # PyTorch names one test both from the repository's root and from its test/ folder.
-        name = (finding.test or finding.headline).removeprefix("test/")
+        name = finding.scope + (finding.test or finding.headline).removeprefix("test/")
         if (known := tests.setdefault(name, finding)) is finding:
             continue
         if not known.message and len(known.block) <= 1 and len(finding.block) > 1:
@@ -131,14 +151,20 @@ def _by_file(findings: list[Finding]) -> list[Finding]:
     return causes
 
 
-def _guess(weak: list[Finding], output: Output) -> list[Finding]:
-    """A line that calls itself an error says more than a wrapper, and that more than a guess."""
-    guess = fallback.guess(output)
+def _guess(weak: list[Finding], findings: list[Finding], output: Output) -> list[Finding]:
+    """A complaint says more than a wrapper, and that more than any other line."""
+    wrappers = {
+        i for each in findings if each.rank is Rank.WRAPPER for i in (each.line, *each.related)
+    }
+    guess = fallback.guess(output, wrappers | diffs.quoted_lines(output))
     if not guess or not weak:
         return [guess] if guess else weak
     if is_boilerplate(guess.headline) or guess.line == weak[0].line:
         return weak
-    if fallback.is_announced(output, guess.line):
+    is_near = abs(guess.line - weak[0].line) <= 15 or guess.line >= weak[0].block.stop > 0
+    if fallback.is_announced(output, guess.line) or (
+        is_near and fallback.is_alarming(guess.headline)
+    ):
         return [guess]
     return weak if weak[0].rank is Rank.WRAPPER or not output.step.errors else [guess]
 
@@ -151,6 +177,8 @@ def _classify(cause: Finding, output: Output) -> None:
     elif cause.rank <= Rank.WRAPPER:
         cause.generic = True
         cause.kind = Kind.COLLECTOR if runner.is_collector(output) else Kind.ERROR
+    elif cause.kind is Kind.ERROR and not cause.test and is_common(cause.headline):
+        cause.generic = True
 
 
 def _is_last_word(cause: Finding, output: Output) -> bool:

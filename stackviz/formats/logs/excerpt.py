@@ -20,11 +20,18 @@ _EVIDENCE = re.compile(
     r"|[\w./\\-]++:[0-9]++:|.*\.\.\. (?:FAILED|mismatch|error)|[0-9]+ of [0-9]+ .*failed"
     r"|To execute this test|(?:\w++=\S++ )*+python test/"
 )
+# A frame of a stack, or a line that begins with its place in the source.
+_PLACE = re.compile(
+    r"(?:at |❯ |# |--> |Error Trace:|File \"|thread ).*\.\w++(?:\", line |:line |:)[0-9]"
+    r"|(?:[A-Z]:)?[\w./\\@-]++(?<=[a-z]):[0-9]++"
+)
 _MARKS = re.compile(r"\+ |[| ]*+~*+\^")
+_CHANGE = re.compile(r"[-+](?![-+])")
 _VARYING = re.compile(r"(?<!\S)[^\s/]*+/\S*+|[0-9]++")
 _LIBRARY_FRAME = re.compile(
     r"(?:at |File \").*(?:node_modules|node:|/rustc/|\.cargo/|-packages/|/lib/python|org\.junit"
-    r"|java\.base|<anonymous>\)?$)|[0-9]+: +(?:0x|<|core::|std::|__rust)|[\^~]+$"
+    r"|java\.base|org\.(?:gradle|apache\.maven)|<anonymous>\)?$)"
+    r"|[0-9]+: +(?:0x|<|core::|std::|__rust)|[\^~]+$"
 )
 
 
@@ -47,15 +54,17 @@ def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
     wrappers = [each.line for each in lesser if each.rank is Rank.WRAPPER]
     last = fallback.last_lines(output)
     alarming = _unlike(output, fallback.alarms(output))
-    if first.rank >= Rank.DIAGNOSTIC:  # what came well before it is about something else
+    leftover = _in_turn([alarming, last])
+    if first.rank >= Rank.DIAGNOSTIC:  # what came well before it is likely about something else
         start = min(first.line, *first.block[:1], *first.related, len(output)) - 3
         last, alarming = ([i for i in lines if i >= start] for lines in (last, alarming))
 
-    essential = chain(main[:16], *names[:6], wrappers[:4])
+    ran = fallback.commands_before(output, min(first.line, *first.block[:1], len(output)))
+    essential = chain(main[:18], *names[:6], wrappers[:4], ran[:1])
     useful = chain(
         last[:5],
         (each.line for each in lesser[:6]),
-        _in_turn([main[16:32], *(each[:6] for each in others[:3]), alarming[:8]]),
+        _in_turn([main[18:32], *(each[:6] for each in others[:3]), alarming[:8]]),
         chain(*names[6:16]),
         _in_turn([main[32:], chain(*names), *others]),
         _in_turn(_details(output, each)[:10] for each in lesser[:4]),
@@ -66,9 +75,12 @@ def for_job(readings: list[Reading]) -> tuple[tuple[str, ...], int | None]:
         _frame(reading, summaries=8),
         [] if output.log.job_line is None else [output.log.job_line],
         _in_log(output, essential),
-        *(_in_log(s.output, _details(s.output, s.causes[0])[:6]) for s in other_steps[:3]),
+        *map(_in_brief, other_steps[:3]),
         _in_log(output, useful),
         _before(output) if first.generic and len(last) < 10 else [],
+        _in_log(output, chain(ran[:4], leftover)),
+        output.step.command,
+        _inputs(output) if first.generic else [],
     )
     return _pick(output, wanted, first.line)
 
@@ -85,17 +97,33 @@ def _frame(reading: Reading, summaries: int) -> Iterator[int]:
     yield from _in_log(output, chain(*(each.block for each in found[-summaries:])))
 
 
+def _in_brief(reading: Reading) -> Iterator[int]:
+    yield from _in_log(reading.output, _details(reading.output, reading.causes[0])[:6])
+    yield from reading.output.step.command[:1]
+    yield from _in_log(reading.output, fallback.last_lines(reading.output)[:2])
+
+
+def _inputs(output: Output) -> Iterable[int]:
+    """What an action was given. One that says little often fails on just that."""
+    step = output.step
+    header = step.headers[0] if step.command and not step.is_script else range(0)
+    return takewhile(lambda index: output.log.lines[index] != "env:", header[1:])
+
+
 def _before(output: Output) -> Iterator[int]:
     """The end of the step before, for a step that only acts on its result."""
     earlier = [each for each in output.log.steps if each.command and each.end <= output.step.start]
-    if earlier and any("exit 1" in line for line in output.log.script(output.step)):
+    if earlier and any(
+        re.search(r"exit |git (?:diff|status)", line) for line in output.log.script(output.step)
+    ):
         previous = Output(output.log, earlier[-1])
         yield from _in_log(previous, fallback.last_lines(previous)[:30])
 
 
 def _lesser(reading: Reading) -> list[Finding]:
     """One of each sort of finding that was not taken as a cause, the strongest and latest first."""
-    found = [each for each in reading.findings if Rank.SUMMARY < each.rank < reading.rank]
+    limit = max(reading.rank, Rank.STOPPED)  # a guess may have been preferred to a wrapper
+    found = [each for each in reading.findings if Rank.SUMMARY < each.rank < limit]
     found.sort(key=lambda each: (-each.rank, -each.line))
     sorts: dict[str, Finding] = {}
     for finding in found:
@@ -116,9 +144,13 @@ def _details(output: Output, finding: Finding) -> list[int]:
     """A finding's lines, the most useful first."""
     block: Iterable[int] = finding.block
     if len(finding.block) > _MAX_BLOCK:
-        block = chain(finding.block[: _MAX_BLOCK // 2], finding.block[-_MAX_BLOCK // 2 :])
+        part = _MAX_BLOCK // 4
+        at = finding.line - finding.block.start if finding.line in finding.block else part
+        around = finding.block[max(at - part, 0) : at + part]
+        block = chain(finding.block[:part], around, finding.block[-part:])
     texts = {index: output[index] for index in block}
-    keeps_diffs = finding.rank >= Rank.DIAGNOSTIC  # their "+" lines are not the shell's trace
+    # In these, a line with a "+" is not the shell's trace.
+    keeps_diffs = finding.rank >= Rank.DIAGNOSTIC or any(t[:3] == "@@ " for t in texts.values())
     shown = [
         index
         for index, text in texts.items()
@@ -127,8 +159,15 @@ def _details(output: Output, finding: Finding) -> list[int]:
     nearest = sorted(shown, key=lambda index: abs(index - finding.line - 1))
     own = [index for index in nearest if not _is_library_frame(output, index)]
     evidence = _unlike(output, [index for index in own if _EVIDENCE.match(texts[index])])
-    first = [finding.line, *finding.related[:3], *shown[:1], *nearest[:3], *own[:3], *evidence[:6]]
-    rest = [*sorted(evidence)[:4], *_in_turn([evidence, own]), *finding.related[:20], *nearest[:20]]
+    places = [index for index in own if _PLACE.match(texts[index])]
+    changes = [index for index in own if _CHANGE.match(texts[index])]
+    first = [finding.line, *finding.related[:3], *shown[:1], *nearest[:3], *places[:2], *own[:3]]
+    first += _in_turn([evidence[:6], changes[:4]])
+    rest = [
+        *sorted(evidence)[:4],
+        *_in_turn([evidence, own, changes, places, finding.related[:20]]),
+    ]
+    rest += nearest[:20]
     return list(dict.fromkeys(first + rest))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
-from stackviz.formats.logs import causes, excerpt
+from stackviz.formats.logs import causes, excerpt, fallback
 from stackviz.formats.logs.boilerplate import is_boilerplate
 from stackviz.formats.logs.causes import Reading
 from stackviz.formats.logs.readers import python
@@ -118,7 +118,8 @@ def _failure(reading: Reading, cause: Finding, commands: Commands) -> Failure:
     lines, telling = excerpt.for_failure(reading, cause)
     headline = _tidy(cause.headline)
     in_file = cause.file and f"{cause.file}: {cause.message or ''}"
-    identity = in_file or cause.test or cause.headline
+    test = cause.test and f"{cause.scope} {cause.test}"
+    identity = in_file or test or cause.message or cause.headline
     return Failure(
         headline=headline,
         identity=one_line(printable(identity), 4000),
@@ -137,12 +138,27 @@ def _job_headline(reading: Reading) -> str:
     wrappers = [each for each in reading.findings if each.rank is Rank.WRAPPER]
     wrapper = max(wrappers, key=lambda each: each.line, default=None)
     if wrapper and cause.rank in (Rank.HINT, Rank.ERROR, Rank.FATAL):
-        related = wrapper.line > cause.line or cause.line in wrapper.block
+        related = cause.generic or wrapper.line > cause.line or cause.line in wrapper.block
         if related and wrapper.line != cause.line:
-            return _tidy(f"{one_line(cause.headline, 180)} ({wrapper.headline})")
-    if cause.rank is Rank.HINT and is_boilerplate(cause.headline) and output.step.command:
-        return _tidy(f"{cause.headline} ({output.log.script(output.step)[0]})")
+            return _tidy(f"{one_line(cause.headline, 200)} ({wrapper.headline})")
+    if cause.rank is Rank.STOPPED:
+        said = (output[index] for index in fallback.last_lines(output) if index < cause.line)
+        if last := next((line for line in said if not is_boilerplate(line)), None):
+            return _tidy(f"{cause.headline} (after: {last})")
+    complains = fallback.is_announced(output, cause.line) or fallback.is_alarming(cause.headline)
+    is_mute = cause.rank is Rank.HINT and (is_boilerplate(cause.headline) or not complains)
+    if is_mute and (ran := _last_command(output)):
+        return _tidy(f"{cause.headline} ({ran})")
     return _tidy(cause.headline)
+
+
+def _last_command(output: Output) -> str | None:
+    """From the shell's trace, else the first line of the script that does any work."""
+    if traced := fallback.commands_before(output, len(output)):
+        return output[traced[0]].removeprefix("[command]").lstrip("+ ")
+    script = [line.strip() for line in output.log.script(output.step)]
+    working = (line for line in script if not re.match(r"$|#|(?:set|echo|cd|export) ", line))
+    return next(working, script[0] if script else None)
 
 
 def _tidy(text: str) -> str:

@@ -1,9 +1,11 @@
 """For tools that no reader knows. Whatever is found here is generic, unless it names an outage."""
 
 import re
+from collections.abc import Container
 from itertools import takewhile
 
 from stackviz.formats.logs.boilerplate import is_boilerplate
+from stackviz.formats.logs.readers import diffs
 from stackviz.formats.logs.reading import Finding, Output, Rank
 from stackviz.formats.logs.steps import ERROR
 
@@ -21,18 +23,34 @@ NOISE = re.compile(
       | Compilation\ failures | Non-cacheable | Failed\ distributed\ comp
       | =+\ (?:sccache|If\ your\ build\ fails)
       | Failed\ to\ (?:parse\ and\ )?upload | Tip:\ You\ can\ keep | If\ running\ on\ CI
-      | info\ Visit | npm\ (?:error|ERR!)\ A\ complete\ log | Node\ [0-9]+\ is\ being\ deprecated
+      | info\ Visit | Node\ [0-9]+\ is\ being\ deprecated
+      | npm\ (?:error|ERR!)(?:$|\ A\ complete\ log|\ .*_logs.|\ This\ is\ (?:an\ error|probably))
+      | (?:npm\ \S+\ )?gyp\ (?:info|verb|http|ERR!\ (?:stack\ +at|System|command|cwd|node|not))
+      | \[ERROR\](?:$|\ (?:->\ )?\[Help|\ To\ see\ the|\ Re-run\ Maven|\ For\ more|\ After\ corr)
+      | >\ (?:Run\ with\ --|Get\ more\ help) | >\ Task\ \S++(?:$|\ (?!FAILED))
+      | \[INFO\]\ (?:-{9}|Download) | (?:Container|Network|Volume)\ \S++\ ++(?:Stopp|Remov|Creat)
+      | \[\ +OK\ \] | \S++\ ++(?:\(cached\)\ )?PASSED\ in | \?\s++\S++\s++\[no\ test\ files
       | \S+:[0-9]+:\ \w*Warning:\s | \(node:[0-9]+\) | Cleaning\ up\ orphan | Post\ job\ cleanup""",
     re.VERBOSE,
 )
 _ANNOUNCED = re.compile(
-    r"\W{0,3}(?:\S+: )?(?:error|fatal|fail(?:ed|ure)?)\b|[✖✗✘×❌]", re.IGNORECASE
+    r"\W{0,3}(?:\S+:? (?=ERR|FATA)|\S+: )?(?:err(?:or)?|fatal|fail(?:ed|ure)?)\b(?![:=] ?0\b)"
+    r"|[✖✗✘×❌⨯]|.{0,60}\blevel\W{1,3}(?:error|fatal)\b",
+    re.IGNORECASE,
 )
+# What the shell or an action ran, but for the commands that only report or tidy up.
+_COMMAND = re.compile(
+    r"\[command\]|\++ (?!(?:echo|printf|exit|return|set|local|export|trap|rm|cleanup|true|popd)\b"
+    r"|sccache|\w+=\S*$)\S"
+)
+_FRAME = re.compile(r"at \S|File \"|raise |from \S+:[0-9]+:in |frame #")
 _ALARMING = re.compile(
     r"(?<![\w/.-])(?<!\b0 )(?<!no )(?:errors?|fail(?:s|ed|ing|ures?)?|fatal|panic|exception|denied"
     r"|not found|no such|cannot|can't|could ?n[o']t|unable to|invalid|missing|timed out|refused"
     r"|mismatch|unexpected|forbidden|unauthorized|out of (?:date|sync)|not up.to.date"
-    r"|please run|must|vulnerabilit\w+)(?![\w/-])(?![:=] ?0\b)|(?-i:[a-z](?:Error|Exception): )",
+    r"|please run|must|vulnerabilit\w+|illegal|violations?|outdated|uncommitted|differs?|broken"
+    r"|(?:does|did|do|is|are|was) ?n[o']t (?:match|exist|meet|formatted|allowed|set)|exceeds|stale)"
+    r"(?![\w/-])(?![:=] ?0\b)|(?-i:[a-z](?:Error|Exception): )",
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"\W*(?:npm )?warn|\S+ \w*Warning: ", re.IGNORECASE)
@@ -63,10 +81,21 @@ def is_announced(output: Output, index: int) -> bool:
     return output.lines[index].startswith(ERROR) or bool(_ANNOUNCED.match(output[index]))
 
 
-def guess(output: Output) -> Finding | None:
+def commands_before(output: Output, index: int) -> list[int]:
+    """The commands that the step showed itself running, the latest first."""
+    lines = range(index - 1, max(index - _REACH, -1), -1)
+    quoted = diffs.quoted_lines(output)  # an added line looks like the shell's trace
+    return [at for at in lines if _COMMAND.match(output.lines[at]) and at not in quoted]
+
+
+def guess(output: Output, ruled_out: Container[int]) -> Finding | None:
     """The line likeliest to say why the step failed."""
     last = last_lines(output)
-    said = [index for index in last if not is_boilerplate(output[index])]
+    said = [
+        index
+        for index in last
+        if not (index in ruled_out or is_boilerplate(output[index]) or _FRAME.match(output[index]))
+    ]
     near = said[:40]
     marked = [index for index in said if output.lines[index].startswith(ERROR)]
     announced = [index for index in near if _ANNOUNCED.match(output[index])]
@@ -74,10 +103,13 @@ def guess(output: Output) -> Finding | None:
     candidates = marked[::-1] or announced or alarming
     # Of adjoining complaints, the first is the cause of the others.
     if candidates and not marked:
-        run = takewhile(lambda index: is_alarming(output[index]), range(candidates[0], -1, -1)[:40])
+        above = (index for index in range(candidates[0], -1, -1)[:40] if output[index])
+        run = takewhile(lambda index: is_alarming(output[index]), above)
         candidates = [index for index in run if index in near][::-1] or candidates
     if output.step.errors:
-        candidates += said[:1] or last[-1:]
+        # What was printed before the last command began is not about that command.
+        since = max(commands_before(output, last[0] if last else 0), default=-1)
+        candidates += [index for index in said[:1] if index > since] or last[:1]
     else:
         candidates += [i for i in last if is_alarming(output[i]) or is_boilerplate(output[i])]
     if not candidates:

@@ -9,13 +9,21 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate
 
+from stackviz.formats.logs.boilerplate import is_boilerplate
 from stackviz.formats.logs.results import Kind
 from stackviz.formats.logs.steps import Log, Step
 
-# What the runner, BuildKit, torchrun, Compose, Turborepo and pnpm put before a tool's own line.
+# What other programs put before a tool's own line.
 _RELAYED = re.compile(
-    r"(?:##\[error\]|#[0-9]++ [0-9]++\.[0-9]++ |\[rank[0-9]++\]: ?|[\w.-]+[-_][0-9] ++\| "
-    r"|[@\w/.-]++[: ](?:build|test|lint|typecheck|check)(?::[\w-]++)?: |\s++)*+"
+    r"""(?: \s++ | \#\#\[error\]
+      | \#[0-9]++\ [0-9]++\.[0-9]++\  | ^[0-9]++\.[0-9]{2,3}\ (?!\w*+$)  # BuildKit
+      | \[(?:rank|default)?[0-9]++\](?::\ ?|\ )  # torchrun, concurrently
+      | [\w.-]++(?<=[-_][0-9])\ ++\|\   # Compose
+      | [@\w/.-]++[:\ ](?:build|test|lint|typecheck|check)(?:[:-][\w-]++)?:\   # Turborepo, pnpm
+      | [\[(]?(?:\w{3}\ [0-9]{2}\ |[0-9-]{10}[T\ ])?  # a date and a time
+          [0-9]{2}:[0-9]{2}:[0-9]{2}[.0-9]*+Z?[\])]?[ ]
+    )*+""",
+    re.VERBOSE,
 )
 
 
@@ -42,8 +50,9 @@ class Finding:
     kind: Kind = Kind.ERROR
     generic: bool = False
     test: str | None = None
+    scope: str = ""  # the test's package, where its name is unique only there
     file: str | None = None
-    message: str | None = None  # the error without its place
+    message: str | None = None  # the error without its place, or what else differs between runs
     command: str | None = None  # runs it again
     related: list[int] = field(default_factory=list)  # lines to show from outside the block
 
@@ -67,6 +76,18 @@ class Output:
         if not 0 <= index < len(self.lines):
             return ""
         return _RELAYED.sub("", self.lines[index], 1).rstrip()
+
+    def sentence(self, index: int) -> str:
+        """A line, and if it ends with a colon, the next one too."""
+        line = self[index]
+        rest = self.reason(r"\S", range(index + 1, index + 3)) if line.endswith(":") else None
+        return f"{line} {rest}" if rest else line
+
+    def reason(self, pattern: str, among: Iterable[int]) -> str | None:
+        """The first matching line that says more than that something failed."""
+        match = re.compile(pattern).match
+        lines = (self[index] for index in among)
+        return next((line for line in lines if match(line) and not is_boilerplate(line)), None)
 
     def find(self, clue: str, pattern: str) -> list[tuple[int, re.Match[str]]]:
         """The lines that hold `clue` and whose start matches `pattern`.
@@ -135,6 +156,7 @@ class Rule:
     after: int = 0
     until: str | None = None  # a line that ends the block early
     reason: str | None = None  # the first such line of the block is added to the headline
+    items: str | None = None  # such lines of the block tell this error from others of its sort
     command: str | None = None  # a template for the pattern's groups
     kind: Kind = Kind.ERROR
     generic: bool = False
@@ -143,24 +165,29 @@ class Rule:
         for match, block in output.sections(self.clue, self.pattern, self.after, self.until):
             groups = match.groupdict()
             headline = groups.get("headline") or match.string
-            reason = output.first(self.reason, block[1:]) if self.reason else None
+            reason = output.reason(self.reason, block[1:]) if self.reason else None
+            message = groups.get("message") or (reason if "file" in groups else None)
+            if self.items:
+                listed = (output[index] for index in block[1:] if output.first(self.items, [index]))
+                message = " ".join([headline, *listed])
             yield Finding(
                 block.start,
-                f"{headline} - {reason[1].string}" if reason else headline,
+                f"{headline} - {reason}" if reason else headline,
                 self.rank,
                 range(max(block.start - self.before, 0), block.stop),
                 self.kind,
                 self.generic,
                 test=groups.get("test"),
                 file=groups.get("file"),
-                message=groups.get("message"),
+                message=message,
                 command=command(self.command, **groups) if self.command else None,
             )
 
 
 def command(template: str, **values: str | None) -> str | None:
     """A shell command in which text from the log can only be an argument, and never an option."""
-    if any(value and value.startswith("-") for name, value in values.items() if name in template):
+    used = [value for name, value in values.items() if f"{{{name}}}" in template]
+    if any(not value or value.startswith("-") for value in used):
         return None
     return template.format(**{name: shlex.quote(value or "") for name, value in values.items()})
 

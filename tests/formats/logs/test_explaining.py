@@ -97,6 +97,75 @@ def test_a_file_is_the_same_failure_only_with_the_same_errors():
     assert identities("ERROR a.py - ImportError: x") != identities("ERROR a.py - ImportError: y")
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("--- FAIL: TestNew (0s)\nFAIL\tx/a\t1s", "--- FAIL: TestNew (0s)\nFAIL\tx/b\t1s"),
+        ("In a.sh line 3:\n^-- SC2086: Quote", "In a.sh line 3:\n^-- SC2034: Unused"),
+        ("ERROR in ./a.js\nNo module x", "ERROR in ./a.js\nNo module y"),
+        ("undefined reference to `f'", "undefined reference to `f'\nundefined reference to `g'"),
+        tuple(f"The PR is introducing backward incompatible\na::f()\na::{op}()" for op in "gh"),
+        tuple(f"Build left local git repository checkout dirty\n M {file}" for file in "ab"),
+    ],
+)
+def test_different_failures_differ(one, other):
+    assert identities(one) != identities(other)
+    assert not explain(one).generic
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "a.c:(.text+0x{}): undefined reference to `f'",
+        "thread 'main' ({}) panicked at a.rs:1:1:\nno heat",
+        "not ok {0} adds in {0}ms",
+    ],
+)
+def test_one_failure_is_the_same_in_every_run(form):
+    assert identities(form.format(1)) == identities(form.format(2))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "torch.distributed.elastic.multiprocessing.errors.ChildFailedError:",
+        "RuntimeError: Error compiling objects for extension",
+        "RuntimeError: CUDA error: device-side assert triggered",
+        "panic: runtime error: invalid memory address or nil pointer dereference",
+        "terminate called without an active exception",
+        "c++: fatal error: Killed signal terminated program cc1plus",
+        "clang: error: linker command failed with exit code 1 (use -v to see invocation)",
+        'a.targets(3,5): error MSB3073: The command "x" exited with code 1.',
+        "CMake Error at a.cmake:3 (message):\n  Error generating file",
+        "error: failed to run custom build command for `kiln v1.0.0`",
+        "ERROR: /w/BUILD:3:1: Compiling a.cc failed: (Exit 1): gcc failed",
+        "[ERROR] Failed to execute goal a:b (c) on project d: There are test failures.",
+    ],
+)
+def test_an_error_that_many_faults_share_is_generic(line):
+    assert explain(job(step(line))).generic
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "FAIL a.test.js\n  ● Cart › adds\n    no match\n{0}\n    - SEEN\n{0}\n    at SEEN.js:3:1",
+        "---- adds stdout ----\n{0}\n{0}\nthread 'adds' panicked at a.rs:2:1:\nSEEN\n  left: SEEN\n"
+        "failures:\n{0}\ntest result: FAILED",
+        "=== Test output for //a:b:\n{0}\nSEEN\n"
+        + "=" * 80
+        + "\n{0}\n//a:b FAILED in 1s\nSEEN too",
+    ],
+)
+def test_the_evidence_is_found_in_a_long_report(output):
+    lines = explain(job(step(output.format(CHATTER[:1200])))).lines
+    assert sum("SEEN" in line for line in lines) == 2
+
+
+def test_an_action_that_says_little_is_shown_with_its_inputs():
+    assert "  path: out" in explain(job(action("a/b@v1", "##[error]Not found"))).lines
+
+
 def test_failures_past_the_limit_are_counted():
     found = explain("\n".join(f"FAILED a.py::test_{n}" for n in range(80)))
     assert (len(found.failures), found.omitted, len(found.lines)) == (50, 30, 60)

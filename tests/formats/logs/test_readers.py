@@ -114,6 +114,70 @@ TESTS = {
         ["Failed A.Cart.Adds [3 ms] - 1 is not 2"],
         "dotnet test --filter A.Cart.Adds",
     ),
+    "googletest": (
+        "[ RUN      ] Cart.Adds\na.cc:3: Failure\nValue of: ok\n[  FAILED  ] Cart.Adds (0 ms)",
+        ["[ FAILED ] Cart.Adds - Value of: ok"],
+        "make test",
+    ),
+    "go, in parallel": (
+        "=== CONT  TestA\n    a_test.go:9: got 1, want 2\n=== NAME  TestB\n    b_test.go:3: fine\n"
+        "=== NAME  TestA\n    a_test.go:30: closing\n--- FAIL: TestA (0.1s)",
+        ["--- FAIL: TestA - a_test.go:9: got 1, want 2"],
+        "go test ./... -run '^TestA$'",
+    ),
+    "gotestsum": (
+        "--- FAIL: TestA (0.1s)\nFAIL\texample.com/kiln\t0.1s\n=== FAIL: kiln TestA (0.1s)",
+        ["--- FAIL: TestA"],
+        "go test example.com/kiln -run '^TestA$'",
+    ),
+    "ginkgo": ("  [FAIL] Kiln [It] cools", ["[FAIL] Kiln [It] cools"], "make test"),
+    "pytest, in a worker process": (
+        "___ T.test_b ___\nRuntimeError: Process 1 exited with error code 10 and exception:\n"
+        "ValueError: no mesh\n=== short test summary info ===\nFAILED a.py::T::test_b - "
+        "RuntimeError: Process 1 exited with error code 10 and exception:",
+        ["a.py::T::test_b - ValueError: no mesh"],
+        "python -m pytest a.py::T::test_b",
+    ),
+    "gradle, with display names": ("A cart > adds FAILED", ["A cart > adds FAILED"], "make test"),
+    "maven, with a root cause and a flaky test": (
+        "[ERROR] a.T.loads -- Time elapsed: 1 s <<< ERROR!\na.Wrapped: x\nCaused by: a.Root: y\n"
+        "[ERROR] a.T.waits -- Time elapsed: 1 s <<< FAILURE!\n"
+        "[WARNING] Flakes:\n[WARNING] a.T.waits",
+        ["a.T.loads - a.Wrapped: x - Caused by: a.Root: y"],
+        "mvn test -Dtest='a.T#loads'",
+    ),
+    "rspec, with its report": (
+        "  1) Cart adds\n     Failure/Error: expect(1).to eq(2)\nFinished in 1 second\n"
+        "rspec ./spec/a.rb:4 # Cart adds",
+        ["rspec ./spec/a.rb:4 # Cart adds - Failure/Error: expect(1).to eq(2)"],
+        "bundle exec rspec ./spec/a.rb:4",
+    ),
+    "minitest": (
+        "Failure:\nCartTest#test_adds [a.rb:3]:\nExpected: 2",
+        ["CartTest#test_adds [a.rb:3]: - Expected: 2"],
+        "make test",
+    ),
+    "phpunit, with a risky test": (
+        "There was 1 failure:\n\n1) A\\CartTest::adds\n1 is not 2.\n--\n"
+        "There was 1 risky test:\n\n1) A\\CartTest::idles",
+        ["1) A\\CartTest::adds - 1 is not 2."],
+        "make test",
+    ),
+    "pest": (
+        "  FAILED  Tests\\Cart > adds\n  1 is not 2.",
+        ["FAILED Tests\\Cart > adds - 1 is not 2."],
+        "make test",
+    ),
+    "dart": (
+        "00:04 +7 -1: adds [E]\n  Expected: <2>",
+        ["00:04 +7 -1: adds [E] - Expected: <2>"],
+        "make test",
+    ),
+    "node": ("✖ adds (1.2ms)\n  TypeError: x", ["✖ adds (1.2ms) - TypeError: x"], "make test"),
+    "bun": ("(fail) Cart > adds [1.20ms]", ["(fail) Cart > adds [1.20ms]"], "make test"),
+    "exunit": ("  1) test adds (CartTest)", ["1) test adds (CartTest)"], "make test"),
+    "xctest": ("Test Case 'Cart.adds' failed", ["Test Case 'Cart.adds' failed"], "make test"),
+    "scalatest": ("- adds *** FAILED ***", ["- adds *** FAILED ***"], "make test"),
     "a benchmark": (
         "lumen_net    PASS\nlumen_big    FAIL:   accuracy=fail, expected=pass",
         ["lumen_big FAIL: accuracy=fail, expected=pass"],
@@ -154,9 +218,23 @@ def test_each_failed_test_is_a_cause(output, headlines, command):
         "CONFLICT (content): Merge conflict in a.py",
         "./ci.sh: line 3: ninja: command not found",
         "torch.OutOfMemoryError: CUDA out of memory.",
+        "/bin/sh: 1: set: Illegal option -o pipefail",
+        "./kiln: error while loading shared libraries: libglaze.so.1",
+        "a.rb:3:in 'fire': undefined method 'glaze' (NoMethodError)",
+        "PHP Fatal error: Class Kiln not found in /w/a.php on line 3",
+        "error TS5023: Unknown compiler option 'kiln'.",
+        "error: The lockfile at `uv.lock` needs to be updated",
+        "Coverage failure: total of 71 is less than fail-under=80",
+        "ERROR: Coverage for lines (71%) does not meet global threshold (80%)",
+        "[ant:checkstyle] [ERROR] /w/A.java:3:5: Name is too short.",
+        "a.go:3: File is not formatted (gofumpt)",
+        "Function fire: heat was removed",
+        "Error from server (NotFound): pods kiln not found",
     ],
 )
-@pytest.mark.parametrize("relay", ["", "##[error]", "#12 3.45 ", "[rank0]: ", "@a/web:build: "])
+@pytest.mark.parametrize(
+    "relay", ["", "##[error]", "#12 3.45 ", "[rank0]: ", "@a/web:build: ", "Jan 02 03:04:05 "]
+)
 def test_an_error_on_one_line(line, relay):
     found = explain(job(step(f"a.c:1:2: warning: x\n{relay}{line}\nmake: *** [all] Error 2")))
     assert (found.headline, found.generic) == (line, False)
@@ -178,6 +256,20 @@ def test_an_error_on_one_line(line, relay):
         ),
         ("CMake Error at a.txt:6 (message):\n  No GPU", "CMake Error at a.txt:6 (message): No GPU"),
         ("./a.go:1:3: undefined: x\nFAIL\ta [build failed]", "./a.go:1:3: undefined: x"),
+        ("fatal: no login\nfatal: cannot fetch", "fatal: no login"),
+        ("│ Error: Bad key\n│\n│   on a.tf line 3:\n╵", "│ Error: Bad key - │ on a.tf line 3:"),
+        (" Line   src/A.php\n ---- ---\n  12     No method x().", "src/A.php:12 No method x()."),
+        ("a.cc:3: FAILED:\n  REQUIRE( a == 2 )", "a.cc:3: FAILED: REQUIRE( a == 2 )"),
+        ("a.rst:3: WARNING: no title\nbuild finished with problems", "a.rst:3: WARNING: no title"),
+        ("Error: 1 models have regressed:\n  lumen", "Error: 1 models have regressed: - lumen"),
+        (
+            "* What went wrong:\nExecution failed for task ':a'.\n> Worker died\n   > No key",
+            "Execution failed for task ':a'. > No key",
+        ),
+        (
+            "test_a ... terminate called after throwing 'E'\n  what():  no heat",
+            "terminate called after throwing 'E' - what(): no heat",
+        ),
         ("error: no index\n  Caused by: bad\n  Caused by: worse", "error: no index - worse"),
         (
             "OSError: retrying\nTraceback (most recent call last):\n"
@@ -203,6 +295,19 @@ def test_an_error_over_several_lines(output, headline):
         ("12:00 a.py:3] KeyError: 1\nbye", "12:00 a.py:3] KeyError: 1"),
         ("##[error]Missing input: token", "Missing input: token"),
         ("Segmentation fault (core dumped)", "Segmentation fault (core dumped)"),
+        ("pot.tf\nkiln.tf", "kiln.tf (make test)"),
+        ("hello\n+ grep -q x y\n+ exit 1", "Process completed with exit code 1. (grep -q x y)"),
+        ("diff --git a/x b/x\n@@ -1 +1 @@\n-error: old\n+error: new", "diff --git a/x b/x"),
+        ("diff --git a/x b/x\n+new\nx is stale", "x is stale (diff --git a/x b/x)"),
+        ("fmt....Failed\nAll changes made by hooks:\ndiff --git a/x b/x", "fmt....Failed"),
+        (
+            'Fatal Python error: Aborted\nCurrent thread 0x1:\n  File "/w/a.py", line 3 in test_b',
+            "Fatal Python error: Aborted in test_b (a.py:3)",
+        ),
+        (
+            "a.py::test_b\n##[error]The operation was canceled.",
+            "The operation was canceled. (after: a.py::test_b)",
+        ),
         ("", "Process completed with exit code 1. (make test)"),
     ],
 )

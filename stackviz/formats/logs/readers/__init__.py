@@ -2,6 +2,7 @@
 
 from stackviz.formats.logs.readers import (
     crashes,
+    diffs,
     go,
     javascript,
     jvm,
@@ -26,6 +27,7 @@ READERS: list[Reader] = [
     *jvm.READERS,
     *other_tests.READERS,
     *linters.READERS,
+    *diffs.READERS,
     *native.READERS,
     *crashes.READERS,
     *packages.READERS,

@@ -114,7 +114,7 @@ READERS: list[Reader] = [
     Rule(  # TAP
         Rank.TEST,
         "not ok ",
-        r"not ok [0-9]+ (?:- )?(?P<test>(?!.*# (?i:todo|skip)).+)",
+        r"not ok [0-9]+ (?:- )?(?P<test>(?!.*# (?i:todo|skip)).+?)(?: in [0-9]+ms| # time=\S+)?$",
         after=40,
         until=r"\.\.\.$|(?:not )?ok [0-9]",
         reason=r"\w*Error\b|error: [^|]",
@@ -137,6 +137,8 @@ READERS: list[Reader] = [
     ),
     Rule(Rank.DIAGNOSTIC, "ERROR", r"ERROR in (?P<file>\S+)", after=8, reason=r"\S"),  # webpack
     Rule(Rank.FATAL, "ERROR", r"[✘X] \[ERROR\] ", after=8),  # esbuild
+    Rule(Rank.FATAL, "error", r"error TS[0-9]+: ", after=6),
+    Rule(Rank.FATAL, "error", r"error during build:$", after=10, reason=r"\S"),  # Vite
     Rule(Rank.FATAL, "Type error: ", r"Type error: ", before=2, after=8),
     Rule(Rank.FATAL, "Module not found", r"Module not found: ", before=2, after=8),
     Rule(Rank.FATAL, "No tests found", "No tests found, exiting with code 1", after=8),
@@ -144,6 +146,7 @@ READERS: list[Reader] = [
     summary(
         " failed", r"(?:Test Suites:|Tests:?|Test Files|Snapshots:?) +[0-9]+ failed|[0-9]+ failed$"
     ),
+    summary("error", r"Vitest caught [0-9]+ unhandled"),
     summary(" failing", r"[0-9]+ failing$"),
     summary("✖ ", r"✖ [0-9]+ problems?"),
     summary("[warn] ", r"\[warn\] Code style issues"),

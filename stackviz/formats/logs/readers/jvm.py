@@ -1,5 +1,6 @@
 """Gradle, Maven, javac, kotlinc and sbt."""
 
+import re
 from collections.abc import Iterator
 
 from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command, summary
@@ -10,30 +11,38 @@ _THROWN = r"(?:\w++\.)++\w*(?:Error|Exception|Failure)\b"
 def surefire(output: Output) -> Iterator[Finding]:
     """Surefire 3 prints `Class.method`, and Surefire 2 `method(Class)`."""
     title = r"(?:\[ERROR\] +)?([\w.$]++)(?:\(([\w.$]+\.[\w$]+)\))?\S*+ .*<<< (?:FAILURE|ERROR)!"
-    for match, block in output.sections("<<< ", title, 40, r"\[(?:INFO|ERROR)\]"):
-        if match[1] != "Tests":
+    lists = output.sections("Flakes:", r"\[WARNING\] Flakes:", 200, r"\S+ Tests run:")
+    flaky = {output[index].removeprefix("[WARNING] ") for _, block in lists for index in block}
+    for match, block in output.sections("<<< ", title, 1000, r"\[(?:INFO|ERROR)\]"):
+        if match[1] != "Tests" and match[1] not in flaky:
             owner, _, method = match[1].rpartition(".")
             owner = match[2] or owner
             test = f"{owner}.{method}".lstrip(".")
             reason = output.first(r"\S", block[1:])
+            root = output.first("Caused by: ", reversed(block))
+            said = [found for found in (reason, root) if found]
             yield Finding(
                 reason[0] if reason else block.start,
-                f"{test} - {reason[1].string}" if reason else test,
+                " - ".join([test, *(found[1].string for found in said)]),
                 Rank.TEST,
                 block,
                 test=test,
                 command=command("mvn test -Dtest={name}", name=f"{owner}#{method}".lstrip("#")),
-                related=[block.start],
+                related=[block.start, *(found[0] for found in said)],
             )
 
 
 def gradle_failure(output: Output) -> Iterator[Finding]:
     for _, block in output.sections("* What went wrong:", r"\*", 20, r"\* Try:"):
-        said = [output[index] for index in block[1:4] if output[index]]
-        if said:
-            # That a task failed is no reason, unless the lines under it give one.
-            vague = any(text in " ".join(said) for text in ("See the", "see the", "non-zero exit"))
-            yield Finding(block[1], " ".join(said), Rank.WRAPPER if vague else Rank.FATAL, block)
+        if len(block) < 2:
+            continue
+        # The causes are nested under the task, the deepest last.
+        deepest = [index for index in block[2:] if output[index].startswith("> ")][-1:]
+        said = " ".join(output.sentence(index) for index in [block[1], *deepest])
+        # That a task failed is no reason, unless the lines under it give one.
+        is_vague = re.search(r"[Ss]ee (?:the|log)|non-zero exit|A failure occurred|'\.$", said)
+        rank = Rank.WRAPPER if is_vague else Rank.FATAL
+        yield Finding(block[1], said, rank, block, related=deepest)
 
 
 READERS: list[Reader] = [
@@ -42,8 +51,9 @@ READERS: list[Reader] = [
     Rule(
         Rank.TEST,
         "FAIL",
-        r"(?P<test>(?P<owner>[\w.$]++) > .+) FAILED$",
-        after=15,
+        r"(?:Gradle Test .*? [0-9]+ > )?"
+        r"(?P<test>(?:(?P<owner>[\w.$]++)|\w[^>]*?) > .+) FAILED$",
+        after=300,
         until="$",
         reason=_THROWN,
         command="./gradlew test --tests {owner}",
@@ -52,7 +62,8 @@ READERS: list[Reader] = [
     Rule(
         Rank.DIAGNOSTIC,
         "ERROR",
-        r"\[ERROR\] (?P<file>\S+\.(?:java|kt|scala)):[\[ (]*[0-9][0-9,: ]*[\])]? ?(?P<message>.+)",
+        r"(?:\[ant:\w+\] )?\[ERROR\] (?P<file>\S+\.(?:java|kt|scala)):"
+        r"[\[ (]*[0-9][0-9,: ]*[\])]? ?(?P<message>.+)",
         after=4,
     ),
     Rule(
@@ -68,13 +79,13 @@ READERS: list[Reader] = [
     ),
     Rule(
         Rank.ERROR,
-        "ERROR",
-        r"\[ERROR\] Failed to execute goal (?!.*(?:test failures|Compilation failure))",
+        "Failed to ",
+        r"(?:\[ERROR\]|Error:) +Failed to execute goal (?!.*Compilation failure)",
         after=6,
     ),
     Rule(Rank.ERROR, "Exception", r"Exception in thread ", after=10),
     summary("FAIL", r"> Task \S+ FAILED|BUILD FAILED|\[INFO\] BUILD FAILURE"),
     summary("ERROR", r"\[ERROR\] (?:Tests run: |Failed to execute goal)"),
-    summary("ERROR", r"\[ERROR\] (?:Failures|Errors): *$", after=3),
+    summary("ERROR", r"\[ERROR\] (?:Failures|Errors): *$", after=4),
     summary(" failed", r"[0-9]+ tests completed, "),
 ]

@@ -31,6 +31,38 @@ def pre_commit(output: Output) -> Iterator[Finding]:
         yield Finding(block.start, match.string, Rank.WRAPPER, block, command=rerun)
 
 
+def documentation(output: Output) -> Iterator[Finding]:
+    """Warnings of Sphinx and MkDocs, which are errors if the build says so at its end."""
+    strict = r"build finished with problems|Aborted with [0-9]+ warnings in strict"
+    rank = Rank.DIAGNOSTIC if output.find(" with ", strict) else Rank.HINT
+    sphinx = (
+        r"(?P<file>\S*docstring of [^\s:]+|\S+\.(?:rst|md|py|ipynb))[:0-9]*: (?:WARNING|CRITICAL): "
+    )
+    for pattern in (sphinx, r"WARNING +- +(?:Doc file '(?P<file>[^']+)')?"):
+        for index, match in output.find("WARNING", pattern):
+            block, message = output.block(index, index + 2), match.string[match.end() :]
+            yield Finding(
+                index, match.string, rank, block, file=match["file"] or "docs", message=message
+            )
+
+
+def phpstan(output: Output) -> Iterator[Finding]:
+    """A table for each file, with the file's name in its heading."""
+    for heading, block in output.sections(".php", r"Line +(\S+\.php)", 200, r"\[ERROR\]"):
+        for index in block:
+            if row := output.first(r":?([0-9]+) {2,}(\S.*)", [index]):
+                file, (line, message) = heading[1], row[1].groups()
+                yield Finding(
+                    index,
+                    f"{file}:{line} {message}",
+                    Rank.DIAGNOSTIC,
+                    output.block(index, index + 3),
+                    file=file,
+                    message=message,
+                    related=[block.start],
+                )
+
+
 def _problem(clue: str, pattern: str, after: int = 0, command: str | None = None) -> Rule:
     return Rule(Rank.DIAGNOSTIC, clue, pattern, after=after, until="$", command=command)
 
@@ -40,6 +72,8 @@ _PLACE = r"(?P<file>[^\s:]++):[0-9]++(?::[0-9]++)?:? "
 READERS: list[Reader] = [
     lintrunner,
     pre_commit,
+    documentation,
+    phpstan,
     _problem(".py", rf"{_PLACE}(?P<message>[A-Z]{{1,5}}[0-9]{{3,4}}\b.*)", 4),  # flake8, Pylint
     _problem(".rb:", rf"{_PLACE}(?P<message>[CWEF]: .*)", 2),  # RuboCop
     _problem(".md:", rf"{_PLACE}(?:error )?(?P<message>MD[0-9]{{3}}.*)"),
@@ -57,10 +91,13 @@ READERS: list[Reader] = [
         reason=r".*SC[0-9]{4}",
     ),
     Rule(Rank.FATAL, "Warning, treated as error", "Warning", after=4, reason=r"\S"),
-    Rule(Rank.HINT, "WARNING: ", r"\S+\.(?:rst|md|py)\S*(?: of \S+)? WARNING: "),
-    Rule(Rank.WRAPPER, "diff --git ", "diff", after=25),
-    summary("Found ", r"Found [0-9]+ errors?"),
+    Rule(
+        Rank.FATAL, "Error", r"│ Error: ", after=14, until="╵", reason=r"│ +(?:with|on) "
+    ),  # Terraform
+    Rule(Rank.FATAL, "ERROR", r"ERROR: Coverage for \w+ .* does not meet", before=4),
+    Rule(Rank.FATAL, "Coverage failure: ", "Coverage", before=4),
+    summary("Found ", r"(?:\[ERROR\] )?Found [0-9]+ errors?"),
     summary("error", r"[1-9][0-9]* errors?(?:, [0-9]+ warning| generated|$)"),
     summary("would be reformatted", r"[0-9]+ files? would"),
-    summary("build finished with problems", "build"),
+    summary(" with ", r"build finished with problems|Aborted with [0-9]+ warnings"),
 ]

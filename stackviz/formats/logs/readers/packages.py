@@ -37,6 +37,9 @@ READERS: list[Reader] = [
         after=12,
         reason=r"npm \S+ (?!errno|syscall|path)\S",
     ),
+    _error("error", r"error: (?:The lockfile at|lockfile had changes|the lock file \S+ needs)"),
+    _error("poetry.lock", r"pyproject.toml changed significantly"),
+    _error("Your requirements could not", "Your", after=12, reason="- "),  # Composer
     _error("ERR_PNPM_", r"\W*ERR_PNPM_(?!RECURSIVE)"),
     _error("error", r"error (?:Your lockfile needs|An unexpected error|Couldn't find)"),
     _error("YN0028", r".*YN0028: The lockfile"),
@@ -44,10 +47,10 @@ READERS: list[Reader] = [
     _error("Error", r"(?:docker: )?Error response from daemon: "),
     _error("manifest", r"(?:manifest unknown|no such manifest|manifest for \S+ not found)"),
     _error("toomanyrequests", ""),
-    _error("ERROR", r".{0,40}?ERROR: failed to (?:build: failed to )?solve: (?!process )"),
-    Rule(
-        Rank.WRAPPER, "ERROR", r"ERROR: failed to (?:build: failed to )?solve: process ", before=22
-    ),
+    _error("ERROR", r".{0,40}?(?P<headline>ERROR: failed to (?:solve|build): (?!.*process \").*)"),
+    Rule(Rank.WRAPPER, "failed to solve: ", r".{0,80}?failed to solve: process ", before=22),
+    Rule(Rank.WRAPPER, "ERROR", r"#[0-9]+ ERROR: process ", before=10),
+    summary("] RUN ", r"> \[.*\] RUN "),
     _error("curl: (", r"(?:[0-9.]+ )?curl: \([0-9]+\) "),
     _error("wget: ", r"(?:[0-9.]+ )?wget: "),
     _error("(HTTP ", r"gh: .*\(HTTP [0-9]{3}\)"),
@@ -58,6 +61,9 @@ READERS: list[Reader] = [
     _error(
         ": line ", r"\S+: line [0-9]+: .*(?:No such file|Permission denied|unbound var|syntax err)"
     ),
+    _error("sh: ", r"\S*sh: [0-9]+: .*(?:not found|Illegal option|Syntax error|Permission denied)"),
+    _error("error", r"\S+: (?:error while loading shared libraries|symbol lookup error): "),
+    _error("Error", r"Error from server \(\w+\): |Error: (?:INSTALLATION|UPGRADE) FAILED: "),
     _error("npm ", r"npm (?:ERR!|error) Missing script"),
     Rule(
         Rank.FATAL, "│ ", r"│ (?:critical|high|moderate) +│", after=14, reason="│ Package"

@@ -69,7 +69,8 @@ def _error_line(output: Output, block: range) -> int | None:
     found = (
         output.first(rf"E +(?:{_EXCEPTION}|assert |\w+Warning: )", reversed(marked))
         or output.first("E", marked)
-        or output.first(_EXCEPTION, report)
+        or output.first(rf"(?!.* and exception:$){_EXCEPTION}", report)  # not a worker's parent
+        or output.first(r"worker '\w+' crashed", report)
         or output.first(r"\S+:[0-9]+: \w+$", reversed(report))
     )
     return found[0] if found else None
@@ -84,7 +85,9 @@ def _failed_test(
     error: str | None = None,
 ) -> Finding:
     line = _error_line(output, block) if block else None
-    if line is not None and (not error or error.endswith("...") or " " not in error):
+    if line is not None and (
+        not error or error.endswith(("...", "exception:")) or " " not in error
+    ):
         error = re.sub(r"^E +", "", output[line])  # the summary is cut to the terminal's width
     is_path = "::" in test or test.endswith(".py")
     return Finding(
@@ -128,17 +131,17 @@ def tracebacks(output: Output) -> Iterator[Finding]:
         frames = (i for i in block[2:] if 'File "' in output[i - 1] + output[i - 2] + output[i - 3])
         if end := output.first(raised, frames):
             seen.add(end[0])
-            yield _exception(output, block.start, *end)
+            yield _exception(output, block.start, end[0])
     for clue in ("Error", "Exception"):
-        for index, match in output.find(clue, rf"(?:E +|Uncaught |Caused by: )?{_EXCEPTION}"):
+        for index, _ in output.find(
+            clue, rf"(?:E +|Uncaught |Caused by: |INTERNALERROR> )?{_EXCEPTION}"
+        ):
             if index not in seen:
-                yield _exception(output, index - 6, index, match)
+                yield _exception(output, index - 6, index)
 
 
-def _exception(output: Output, start: int, index: int, match: re.Match[str]) -> Finding:
-    headline = re.sub(r"^E +", "", match.string)
-    if headline.endswith(":"):
-        headline = f"{headline} {output[index + 1]}"
+def _exception(output: Output, start: int, index: int) -> Finding:
+    headline = re.sub(r"^E +|(?<=: )E {2,}", "", output.sentence(index))
     return Finding(index, headline, Rank.ERROR, output.block(start, index + 7))
 
 
@@ -149,6 +152,17 @@ READERS: list[Reader] = [
     Rule(Rank.HINT, "!!!!", r"!+ KeyboardInterrupt", before=4, after=3),
     Rule(Rank.FATAL, "ERROR", r"ERROR: (?:file or directory )?not found: "),
     Rule(Rank.FATAL, "FAIL", r"FAIL Required test coverage of ", before=4),
+    Rule(Rank.FATAL, "error", r"\S*(?:pytest|\.py): error: ", before=1, after=2),
+    Rule(
+        Rank.ERROR,
+        "Failed ",
+        r"Failed example:$",
+        before=1,
+        after=12,
+        until=r"\*{20}",
+        reason=r"\S",
+    ),
+    summary("FAIL", r"\S+: FAIL code "),  # tox
     summary(" in ", r"(?:=+ )?(?:[0-9]+ \w+, )*[0-9]+ (?:failed|errors?)\b.* in [0-9.]+ ?s"),
     summary("!!!!", r"!+ (?:Interrupted|stopping after)"),
     summary(" failed", r"[0-9]+ (?:tests?|re-run tests?) failed(?: again)?:$", after=2),  # CPython

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from stackviz.formats.logs.readers.python import NODE_ID
-from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command
+from stackviz.formats.logs.reading import Finding, Output, Rank, Reader, Rule, command, summary
 from stackviz.formats.logs.results import Kind
 
 FAILED_FILE = r"(?:RuntimeError: )?(?P<name>\S++)(?: [0-9]++/[0-9]++)? failed!"
@@ -61,12 +61,34 @@ READERS: list[Reader] = [
     Rule(Rank.TEST, ": benchmark (", r"(?:REGRESSION|WIN): benchmark (?P<test>\(.*?\)) failed"),
     Rule(Rank.HINT, ": benchmark (", r"MISSING REGRESSION TEST"),
     Rule(Rank.ERROR, "FAIL", r"(?:cuda|cpu|xpu|mps) +(?:eval|train) +\S+ +FAIL"),
-    Rule(Rank.FATAL, "checkout dirty", r"Build left local git ", after=12, until=r"\+ exit"),
-    Rule(Rank.FATAL, "backward incompatible", r".*The PR is introducing backward incomp", after=12),
+    Rule(Rank.FATAL, " models ", r"(?:Error|Improvement):? [0-9]+ models? ", after=3, reason=r"\S"),
+    Rule(
+        Rank.FATAL,
+        "Function ",
+        r"Function [\w.]+: (?:function deleted|.* (?:was|now|changed) )",
+    ),  # the check of backward compatibility
+    Rule(Rank.FATAL, "undocumented objects", r"undocumented objects found", after=20, generic=True),
+    Rule(
+        Rank.FATAL,
+        "checkout dirty",
+        r"Build left local git ",
+        after=12,
+        until=r"\+ exit",
+        items=r"[MADR?]{1,2} +\S",
+    ),
+    Rule(
+        Rank.FATAL,
+        "backward incompatible",
+        r".*?(?P<headline>The PR is introducing backward incomp.*)",
+        after=12,
+        reason=r"\w+::",
+        items=r"\w+::",
+    ),
     Rule(
         Rank.FATAL, "Command took >", r"Command took >", before=8, kind=Kind.TIMEOUT, generic=True
     ),
     Rule(Rank.FATAL, "Your PR is ", r"Your PR is [0-9]+ LOC", after=4),
     Rule(Rank.FATAL, "This PR needs a ", r"\W*This PR needs a .*label", after=6),
     Rule(Rank.WRAPPER, " failed!", FAILED_FILE),
+    summary("Got exit code ", r"Got exit code -?[1-9]"),
 ]

@@ -22,7 +22,7 @@ def diagnostics(output: Output) -> Iterator[Finding]:
 def tests(output: Output) -> Iterator[Finding]:
     # nextest repeats libtest's lines in each test's output, and its own in the summary.
     until = r"(?:PASS|SLOW|Summary|TRY [0-9]+ \w+) \["
-    nextest = [*output.sections("s] ", _NEXTEST, 600, until)]
+    nextest = [*output.sections("s] ", _NEXTEST, 5000, until)]
     for match, block in nextest:
         rerun = command("cargo nextest run {name}", name=match[2])
         yield _failed(output, block.start, match[1], block, rerun)
@@ -30,7 +30,7 @@ def tests(output: Output) -> Iterator[Finding]:
         return
     printed = {
         match[1]: block
-        for match, block in output.sections(" stdout ----", r"---- (.+) stdout", 300, "failures:$")
+        for match, block in output.sections(" stdout ----", r"---- (.+) stdout", 5000, "failures:$")
     }
     results = output.find("FAIL", r"test (.+?)(?: - should panic)? \.\.\. FAILED")
     # With --quiet, only its output names a test.
@@ -60,7 +60,15 @@ READERS: list[Reader] = [
         after=12,
         command="cargo fmt --check",
     ),
-    Rule(Rank.ERROR, " panicked at ", r"thread .* panicked at ", after=8, reason=r"(?!note:)\S"),
+    Rule(
+        Rank.ERROR,
+        " panicked at ",
+        r"thread .*? (?P<headline>panicked at .*)",
+        after=8,
+        reason=r"(?!note:|stack backtrace)\S",
+    ),
+    Rule(Rank.ERROR, "error", r"error: linking with ", after=12),
+    Rule(Rank.FATAL, "error", r"error\[[\w-]+\]: ", after=14),  # without a place, as cargo-deny's
     Rule(Rank.WRAPPER, "error", r"error: could not (?:compile|document) "),
     summary("FAIL", r"test result: FAILED"),
     summary("s] ", r"Summary \["),
