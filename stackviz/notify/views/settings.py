@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -39,7 +40,7 @@ def _render(request: Request, refused: NewChannelForm | None = None) -> HttpResp
     watches = Watch.objects.filter(readable, person=person, stack__open=True)
     context = {
         "channels": sorted(listed, key=lambda channel: (bool(channel.target), channel.pk)),
-        "show_secret_of": request.session.pop(_SHOW_SECRET_OF, None),
+        "new_webhook": person.channels.filter(pk=request.session.pop(_SHOW_SECRET_OF, 0)).first(),
         "subscription_form": SubscriptionForm(request.viewer),
         "new": NewChannelForm.of_each_kind(person) | ({refused.kind: refused} if refused else {}),
         "login": login_of(person),
@@ -61,11 +62,13 @@ def add_channel(request: Request) -> HttpResponse:
         channel, new = channels.add(request.person, **form.cleaned_data)
         if new:
             channels.subscribe_to_own(channel)
-    # Also when it is not new: after a double click, only the second answer is seen.
-    if channel.kind == Channel.Kind.WEBHOOK:
-        request.session[_SHOW_SECRET_OF] = channel.pk
     messages.success(request, f"{channel} is connected. Send it a test to make sure.")
-    return redirect("notifications")
+    if channel.kind != Channel.Kind.WEBHOOK:
+        return redirect("notifications")
+    # Also when it is not new: after a double click, only the second answer is seen.
+    request.session[_SHOW_SECRET_OF] = channel.pk
+    # A URL of its own starts the page at the top, where the secret is.
+    return redirect(reverse("notifications", query={"added": channel.pk}))
 
 
 @access.member
