@@ -12,7 +12,8 @@ _BOILERPLATE = re.compile(
             (?:\ (?:code|status):?)?\ \(?-?[0-9]+
       | .{0,200}?\bfailed\ with\ code:?\ [0-9]+
       | osdc\]\ step\ script\ exited.* | executing\ the\ custom\ container\ implementation.*
-      | failed\ to\ run\ script\ step.* | command\ failed(?::.*)? | elifecycle\b.*
+      | failed\ to\ run\ script\ step.* | command\ failed(?:(?::|\ with\ exit).*)?
+      | elifecycle\b.*
       | command\ .{0,900}\ (?:returned\ non-zero|died\ with|failed\ with\ exit).*
       | (?:the\ |a\ )?(?:operation|job|run|workflow|task)\ was\ cancell?ed.*
       | the\ (?:action|job|operation)\b.{0,200}?(?:timed\ out|exceeded\ the\ maximum).*
@@ -60,7 +61,8 @@ _COMMON = re.compile(
     r"|terminate called (?!.*what\(\))|signal terminated program|Watchdog caught collective"
     r"|maximum recursion depth|Maximum call stack size|all goroutines are asleep"
     r"|concurrent map |OutOfMemoryError: (?:Java heap|Metaspace)|std::bad_alloc|LNK1102"
-    r"|failed to execute compile"
+    r"|C\+\+ compile error$|TypeError: fetch failed$|byte\(s\) leaked in|Assertion `(?:false|0)'"
+    r"|HttpError: Not Found$|failed to execute compile"
 )
 
 

@@ -23,6 +23,7 @@ NOISE = re.compile(
       | Compilation\ failures | Non-cacheable | Failed\ distributed\ comp
       | =+\ (?:sccache|If\ your\ build\ fails)
       | Failed\ to\ (?:parse\ and\ )?upload | Tip:\ You\ can\ keep | If\ running\ on\ CI
+      | ERROR:\ pip's\ dependency\ resolver | The\ following\ tests\ failed\ and\ then\ succ
       | info\ Visit | Node\ [0-9]+\ is\ being\ deprecated
       | npm\ (?:error|ERR!)(?:$|\ A\ complete\ log|\ .*_logs.|\ This\ is\ (?:an\ error|probably))
       | (?:npm\ \S+\ )?gyp\ (?:info|verb|http|ERR!\ (?:stack\ +at|System|command|cwd|node|not))

@@ -169,7 +169,7 @@ class Rule:
             message = groups.get("message") or (reason if "file" in groups else None)
             if self.items:
                 listed = (output[index] for index in block[1:] if output.first(self.items, [index]))
-                message = " ".join([headline, *listed])
+                message = " ".join(dict.fromkeys([headline, reason or headline, *listed]))
             yield Finding(
                 block.start,
                 f"{headline} - {reason}" if reason else headline,

@@ -102,6 +102,7 @@ def test_a_file_is_the_same_failure_only_with_the_same_errors():
     [
         ("--- FAIL: TestNew (0s)\nFAIL\tx/a\t1s", "--- FAIL: TestNew (0s)\nFAIL\tx/b\t1s"),
         ("In a.sh line 3:\n^-- SC2086: Quote", "In a.sh line 3:\n^-- SC2034: Unused"),
+        tuple(f"npm error code ERESOLVE\nnpm error no tree\nnpm error Found: {x}" for x in "ab"),
         ("ERROR in ./a.js\nNo module x", "ERROR in ./a.js\nNo module y"),
         ("undefined reference to `f'", "undefined reference to `f'\nundefined reference to `g'"),
         tuple(f"The PR is introducing backward incompatible\na::f()\na::{op}()" for op in "gh"),
@@ -118,6 +119,7 @@ def test_different_failures_differ(one, other):
     [
         "a.c:(.text+0x{}): undefined reference to `f'",
         "thread 'main' ({}) panicked at a.rs:1:1:\nno heat",
+        "a.cu:9: f: block: [0,0,0], thread: [{},0,0] Assertion `i < n` failed.",
         "not ok {0} adds in {0}ms",
     ],
 )
@@ -132,6 +134,8 @@ def test_one_failure_is_the_same_in_every_run(form):
         "RuntimeError: Error compiling objects for extension",
         "RuntimeError: CUDA error: device-side assert triggered",
         "panic: runtime error: invalid memory address or nil pointer dereference",
+        "CppCompileError: C++ compile error",
+        "Error: Command failed with exit code 1: git push",
         "terminate called without an active exception",
         "c++: fatal error: Killed signal terminated program cc1plus",
         "clang: error: linker command failed with exit code 1 (use -v to see invocation)",
@@ -177,6 +181,7 @@ def test_failures_past_the_limit_are_counted():
         ("cp: No space left on device", "", Kind.INFRASTRUCTURE),
         ("curl: (22) The requested URL returned error: 503", "", Kind.INFRASTRUCTURE),
         ("curl: (22) The requested URL returned error: 404", "", Kind.ERROR),
+        ("a.py::test_b Command took >30min, returning 124", "", Kind.TIMEOUT),
         ("panic: test timed out after 10m0s", "", Kind.TIMEOUT),
         ("FAILED a.py::test_b - 502 Bad Gateway", "", Kind.ERROR),
         ("##[error]CI is disabled by the [no-ci] PR title prefix.", "", Kind.DEFERRED),

@@ -45,7 +45,7 @@ READERS: list[Reader] = [
         after=8,
         reason=r"what\(\)",
     ),
-    Rule(Rank.FATAL, "Assertion `", r".*?Assertion `.*failed", before=3, after=3),
+    Rule(Rank.FATAL, "Assertion `", r".*?(?P<message>Assertion `.*failed)", before=3, after=3),
     Rule(Rank.FATAL, "ERROR", r"FATAL ERROR: .*out of memory", after=3, generic=True),
     Rule(Rank.FATAL, "+ Timeout +", r"\+", before=3, after=25, kind=Kind.TIMEOUT, generic=True),
     _crash("Memory access fault by GPU", ""),

@@ -31,11 +31,14 @@ READERS: list[Reader] = [
         r"error: (?:[Ff]ailed to (?!build one|push)|could not apply |pathspec |RPC failed)",
         6,
     ),
-    _error(
+    Rule(
+        Rank.ERROR,
         "npm ",
         r"npm (?:ERR!|error) code (?!ELIFECYCLE|[0-9])",
-        after=12,
+        before=4,
+        after=25,
         reason=r"npm \S+ (?!errno|syscall|path)\S",
+        items=r"npm \S+ (?:Found:|peer |Missing:|Invalid:)",
     ),
     _error("error", r"error: (?:The lockfile at|lockfile had changes|the lock file \S+ needs)"),
     _error("poetry.lock", r"pyproject.toml changed significantly"),

@@ -85,7 +85,12 @@ READERS: list[Reader] = [
         items=r"\w+::",
     ),
     Rule(
-        Rank.FATAL, "Command took >", r"Command took >", before=8, kind=Kind.TIMEOUT, generic=True
+        Rank.FATAL,
+        "Command took >",
+        r".*?Command took >",
+        before=8,
+        kind=Kind.TIMEOUT,
+        generic=True,
     ),
     Rule(Rank.FATAL, "Your PR is ", r"Your PR is [0-9]+ LOC", after=4),
     Rule(Rank.FATAL, "This PR needs a ", r"\W*This PR needs a .*label", after=6),

@@ -18,6 +18,7 @@ INFRASTRUCTURE = re.compile(
     r"|failed to lookup address|could not resolve host|rpc failed; |fatal: early eof"
     r"|npm (?:error|err!) .{0,20}(?:econnreset|etimedout|network)|condahttperror"
     r"|cannot connect to the docker daemon|failed to (?:create|finalize)artifact"
+    r"|pod failed to come online"
     r"|failed to fetch https?:|nvidia-container-cli: init|could not select device driver"
     r"|host='[\w.]*(?:pypi|pythonhosted)\.org'.{0,40}(?:timed out|max retries)",
     re.IGNORECASE,
