@@ -44,6 +44,7 @@ class Repository(models.Model):
     synced_at = models.DateTimeField(null=True)  # the last complete poll, or import
     sync_error = models.TextField(default="")  # one line: the cause and the cure
     sync_progress = models.TextField(default="")  # one line, while a first sync runs
+    in_first_sync = models.BooleanField(default=False)  # until its history and logs are read too
     sync_warning = models.TextField(default="")  # one line on what GitHub does not give
     behind_since = models.DateTimeField(null=True)  # the age of the PRs that cannot be read
     rules_version = models.CharField(max_length=16, default=rules_version.current)  # of its answers

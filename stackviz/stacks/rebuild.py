@@ -86,8 +86,9 @@ def rebuild_due(
             stacks[owner_pk].append(pk)
     for owner in Repository.objects.filter(pk__in=stacks):
         pks = stacks[owner.pk]
+        silent = quiet or owner.in_first_sync  # what one stack's logs say about another is no news
         for start in range(0, len(pks), _DUE_BATCH):
-            _rebuild_stacks(owner, pks[start : start + _DUE_BATCH], quiet, now)
+            _rebuild_stacks(owner, pks[start : start + _DUE_BATCH], silent, now)
     return sum(map(len, stacks.values()))
 
 

@@ -101,7 +101,14 @@ def update(repository: Repository, **fields: Any) -> bool:
         setattr(repository, name, value)
     if not changed:
         return False
-    if changed - {"synced_at", "behind_since", "sync_progress", "sync_error", "sync_warning"}:
+    if changed - {
+        "synced_at",
+        "behind_since",
+        "in_first_sync",
+        "sync_progress",
+        "sync_error",
+        "sync_warning",
+    }:
         fields["version"] = F("version") + 1
     Repository.objects.filter(pk=repository.pk).update(**fields)
     if changed & _VERDICT_FIELDS:

@@ -22,7 +22,7 @@ def follow(name: str) -> Repository:
     repository = repositories.ensure(repositories.parse_name(name))
     repositories.update(repository, followed=True, sync_error="")
     if not RepositorySync.objects.filter(pk=repository.pk, loaded=True).exists():
-        repositories.update(repository, sync_progress="Connecting to GitHub")
+        repositories.update(repository, sync_progress="Connecting to GitHub", in_first_sync=True)
     RepositorySync.objects.update_or_create(
         repository=repository, defaults={"poll_at": None, "retry_at": None}
     )

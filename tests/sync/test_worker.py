@@ -1,16 +1,19 @@
 """The worker's sweeps: what they notice, what they cost, and how they meet trouble."""
 
+import json
 import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from stackviz.stacks import repositories
+from stackviz.stacks.rebuild import rebuild_due
 from stackviz.stacks.signals import stacks_changed
 from stackviz.sync import leases, requests
 from stackviz.sync.health import health
 from stackviz.sync.models import Lease
 from stackviz.sync.pulls import details
-from stackviz.sync.running import clock, worker
+from stackviz.sync.running import clock, due, worker
 from stackviz.sync.running.step import lease_name
 from tests.fake_github import Reply, check
 from tests.sync.helpers import NAME, pull, stored, sweep, sweep_after, sync
@@ -227,3 +230,32 @@ def test_a_repository_is_left_to_the_holder_of_its_lease_until_that_expires(gith
         clock.move_back(Lease.objects.all(), timedelta(seconds=leases.SECONDS))
         sweep()
     assert stored().synced_at
+
+
+def test_nothing_is_news_until_a_workers_first_sync_has_read_its_logs(repo):
+    for number in (1, 2, 3):
+        failure = check("pull / test", "FAILURE")
+        repo.annotations[failure["databaseId"]] = ["FAILED test_a.py::test_b - KeyError: 'k'"]
+        repo.open(number, author={"login": f"dev{number}"}, statusCheckRollup=[failure])
+    repository, quiet = requests.follow(NAME), []
+
+    def listen(rebuild, **kwargs):
+        quiet.append(rebuild.quiet)
+
+    def judge_all_again():
+        incident = {"title": f"Outage {len(quiet)}", "blocking": True}
+        repositories.update(stored(), incidents_json=json.dumps([incident]), merge_bot=True)
+        rebuild_due()
+
+    stacks_changed.connect(listen)
+    while due.repositories():
+        worker.sync_repository(repository.pk)
+    judge_all_again()
+    assert (stored().sync.loaded, pull(1).answer.ci.failures[0].excerpt) == (True, None)
+    sweep()
+    judge_all_again()
+    sweep_after(60)
+    assert (set(quiet), stored().in_first_sync) == ({True}, False)
+    judge_all_again()
+    stacks_changed.disconnect(listen)
+    assert quiet[-1] is False

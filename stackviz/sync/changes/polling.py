@@ -64,7 +64,7 @@ def poll(session: Session) -> None:
 
 def _may_be_quiet(session: Session, rows: list[PullSync]) -> bool:
     """With few repositories, each can afford its own poll, which sees more."""
-    busy = any(is_hot(row, timezone.now()) for row in rows)
+    busy = session.repository.in_first_sync or any(is_hot(row, timezone.now()) for row in rows)
     return not busy and Repository.objects.filter(followed=True).count() > _FEW_REPOSITORIES
 
 

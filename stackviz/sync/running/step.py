@@ -10,8 +10,11 @@ from django.utils import timezone
 from stackviz.sources.github.errors import GitHubError, RateLimited, Unreadable
 from stackviz.stacks import repositories
 from stackviz.stacks.models import Repository
-from stackviz.sync import freshness, leases
+from stackviz.stacks.rebuild import rebuild_due
+from stackviz.sync import budget, freshness, leases
 from stackviz.sync.changes import polling
+from stackviz.sync.due_steps import PeriodicStep
+from stackviz.sync.models import DueStep
 from stackviz.sync.repository.naming import Duplicate
 from stackviz.sync.running import clock
 from stackviz.sync.session import Session, polls
@@ -54,10 +57,25 @@ def advance(session: Session) -> bool:
         record_failure(session, error)
         raise
     session.save_limits()
+    if session.repository.in_first_sync and not worked:
+        _end_first_sync(session)
     if polled or worked or state.failures or state.busy or session.repository.sync_error:
         session.update(stepped_at=began_at, failures=0, retry_at=None, busy=worked)
         freshness.publish(session)
     return worked
+
+
+def _end_first_sync(session: Session) -> None:
+    """Once the downloads are done too. From then on, a stack that is judged again can be news."""
+    rows = DueStep.objects.filter(repository=session.repository)
+    periodic = {step.name for step in DOWNLOAD_STEPS if isinstance(step, PeriodicStep)}
+    if (
+        periodic <= set(rows.filter(number=0).values_list("step", flat=True))
+        and not rows.filter(due_at__lte=timezone.now()).exists()
+        and not budget.paused_until(budget.server_token(), "core")
+    ):
+        rebuild_due(quiet=True, repository=session.repository)
+        repositories.update(session.repository, in_first_sync=False)
 
 
 def download(session: Session) -> bool:
