@@ -237,4 +237,7 @@ def test_an_approval_by_a_passer_by_is_pointed_out(login, association, doubted):
 def test_a_failed_merge_counts_the_jobs_that_the_bot_leaves_unnamed():
     told = merge_failed([f"trunk / job {n}" for n in range(5)]).replace("5 jobs", "12 jobs")
     outcome = judge(pull(1, comments=[comment("pytorchmergebot", told, 5)]))
-    assert outcome.stack.summary == "#1 failed to merge because 12 jobs failed (among them trunk / job 0)."
+    assert (
+        outcome.stack.summary
+        == "#1 failed to merge because 12 jobs failed (among them trunk / job 0)."
+    )

@@ -90,7 +90,8 @@ def upgraded(request, release, tmp_path_factory):
 def test_pages_open_without_a_worker_or_a_rebuild(upgraded):
     _, client = upgraded
     for page, words in {
-        f"/{REPO}/": "reverted by sam",
+        f"/{REPO}/": "was reverted",
+        f"/{REPO}/pull/1": "it broke the build",
         f"/{REPO}/pull/3": "test_new",
         f"/{REPO}/pull/10": "Change 11",
         f"/{REPO}/stack/3": "Change 20",

@@ -54,9 +54,7 @@ def test_threads_are_told_in_plain_words(threads):
 
     assert "one failing test" in summary(141174)
     assert summary(141174).endswith("holds up the 3 PRs above it, which include its change.")
-    assert "failed to merge because 2 jobs failed (trunk / macos" in summary(
-        127506
-    )
+    assert "failed to merge because 2 jobs failed (trunk / macos" in summary(127506)
     assert "is a draft that has a lint error" in summary(157652)
     assert summary(157652).endswith("needs a release notes label.")
     reverted = stored(126615).answer
