@@ -26,6 +26,8 @@ class CauseSummary(Struct):
 
     key: str
     text: str
+    test: str | None
+    blame: str  # unknown, unless it is the same on every stack
     stacks: int
     blocks: int  # of those stacks
     authors: int
@@ -57,6 +59,9 @@ def failures(
         .values("key")
         .annotate(
             error=Min("text"),
+            test_name=Min("test"),
+            first_blame=Min("blame"),
+            blames=Count("blame", distinct=True),
             stacks=Count("stack"),
             blocks=Count("stack", filter=Q(blocking=True)),
             authors=Count("author", distinct=True, filter=~Q(author="")),
@@ -72,6 +77,8 @@ def failures(
         CauseSummary(
             key=row["key"],
             text=row["error"],
+            test=row["test_name"] or None,
+            blame=row["first_blame"] if row["blames"] == 1 else "unknown",
             stacks=row["stacks"],
             blocks=row["blocks"],
             authors=row["authors"],

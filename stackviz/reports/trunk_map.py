@@ -1,5 +1,6 @@
 """The map: the trunk's commits that matter to a team, and the stacks that sit on each."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -10,8 +11,8 @@ from django.db.models import Q, QuerySet
 from stackviz.formats.references.reverts import reverted_title
 from stackviz.reports import feed
 from stackviz.reports.trunk import Commit, Trunk, TrunkState
-from stackviz.stacks import search
-from stackviz.stacks.models import Landing, Repository, Stack, TrunkCommit, TrunkEffect
+from stackviz.stacks import search, trunk_state
+from stackviz.stacks.models import Landing, PullRequest, Repository, Stack, TrunkCommit, TrunkEffect
 
 MOST_STACKS = 50
 OLD_AFTER = timedelta(days=7)  # before the tip
@@ -42,6 +43,7 @@ class Stop:
     pull: int | None = None  # that it landed or reverted
     more_pulls: int = 0  # that went with it
     in_scope: bool = False  # the PR is by one of the people asked about
+    failing_jobs: list[str] = field(default_factory=list)  # where they were read
     hidden: int = 0  # commits between it and the stop below
     hidden_failing: int = 0
     red_below: bool = False  # CI failed all the way from the stop below up to it
@@ -53,6 +55,7 @@ class TrunkMap:
     trunk: TrunkState
     stops: list[Stop]  # the tip first
     counts: dict[str, int]  # of stacks, for each concern that can be judged; "" counts them all
+    authors: dict[str, list[str]]  # of those stacks, for each concern
     left_out: int
 
 
@@ -95,8 +98,20 @@ def trunk_map(
         trunk=trunk.state(),
         stops=[*stops, *_off_the_line(branches, trunk_is_known=bool(trunk.commits))],
         counts={"": len(concerns), **counts},
+        authors=_authors(concerns),
         left_out=len(wanted) - len(branches),
     )
+
+
+def _authors(concerns: dict[int, set[str]]) -> dict[str, list[str]]:
+    """Those with the most open PRs in such stacks come first."""
+    troubled = [pk for pk, found in concerns.items() if found]
+    pulls = PullRequest.objects.filter(stack__in=troubled, state="open").exclude(author="")
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for stack, author in pulls.order_by("author").values_list("stack", "author"):
+        for concern in concerns[stack]:
+            counts[concern][author] += 1
+    return {name: [author for author, _ in found.most_common()] for name, found in counts.items()}
 
 
 def _base_concerns(trunk: Trunk, base_sha: str, recent: int) -> set[str]:
@@ -192,6 +207,8 @@ def _describe(trunk: Trunk, commits: list[Commit]) -> list[Stop]:
         sha: Stop(sha, title, at, state)
         for sha, title, at, state in rows.values_list("oid", "subject", "committed_at", "ci_state")
     }
+    for sha, jobs in trunk_state.failing_jobs(trunk.repository, stops).items():
+        stops[sha].failing_jobs = jobs
     # A commit that lands a revert PR is told as the revert, which sorts last.
     effects = TrunkEffect.objects.filter(commit__in=rows).order_by("kind", "number")
     for sha, kind, number in effects.values_list("commit__oid", "kind", "number"):

@@ -112,6 +112,7 @@ class Blocker(Record, kw_only=True):
     note: str  # a few words for the PR's row: "merge conflict"
     waits_on: Wait
     actor: str | None = None
+    quotation: str = ""  # a person's own words for it, such as the reason for a revert
     holds_up: int = 0  # open PRs above
     inherited_from: int | None = None  # set when a lower PR is the one to mend
     reasons: list[str] = []  # stable ids, such as cause keys: a push that fails alike keeps them

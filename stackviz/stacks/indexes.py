@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Model, QuerySet
 
+from stackviz.rules.ci.wording import failing_test
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import (
     CauseHit,
@@ -18,6 +19,11 @@ from stackviz.stacks.signals import StackChange
 from stackviz.stacks.terms import terms_of
 
 Values = tuple[Any, ...]
+
+_CAUSE_FIELDS = (
+    "stack_id", "key", "text", "pull", "author", "jobs", "blocking", "infra", "generic", "test",
+    "blame",
+)  # fmt: skip
 
 
 def update(repository: Repository, changes: list[StackChange], pulls: list[PullRequest]) -> None:
@@ -35,7 +41,7 @@ def update(repository: Repository, changes: list[StackChange], pulls: list[PullR
     _replace(
         repository,
         CauseHit.objects.filter(stack__in=stacks),
-        ("stack_id", "key", "text", "pull", "author", "jobs", "blocking", "infra", "generic"),
+        _CAUSE_FIELDS,
         {hit for change in changes for hit in _cause_hits(change)},
     )
     _replace(
@@ -83,6 +89,8 @@ def _cause_hits(change: StackChange) -> Iterator[Values]:
                     cause.key in blocking,
                     cause.infra,
                     cause.generic,
+                    failing_test(cause) or "",
+                    cause.blame,
                 )
 
 

@@ -285,6 +285,8 @@ class CauseHit(models.Model):
     blocking = models.BooleanField()
     infra = models.BooleanField()
     generic = models.BooleanField()
+    test = models.TextField(default="")  # its short name
+    blame = models.CharField(max_length=20, default="unknown")
 
     class Meta:
         indexes = [models.Index(fields=["repository", "key", "stack"])]

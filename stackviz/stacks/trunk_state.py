@@ -5,6 +5,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
+from msgspec.json import decode
 
 from stackviz.rules.ci import sightings
 from stackviz.rules.ci.history import TrunkRun
@@ -29,6 +30,13 @@ def behind(repository: Repository, base_sha: str | None) -> int | None:
         tip = TrunkChecks.objects.filter(repository=repository, depth=0).values("committed_at")
         return depth + commits.filter(committed_at__gt=tip[:1]).count()
     return commits.filter(committed_at__gt=base["committed_at"]).count()
+
+
+def failing_jobs(repository: Repository, shas: Iterable[str]) -> dict[str, list[str]]:
+    """By commit, for those whose jobs were read. Shards count as one job."""
+    rows = TrunkChecks.objects.filter(repository=repository, sha__in=list(shas))
+    runs = rows.exclude(run_json="").values_list("sha", "run_json")
+    return {sha: sorted(decode(text, type=TrunkRun).failed) for sha, text in runs}
 
 
 @transaction.atomic

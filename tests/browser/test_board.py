@@ -1,4 +1,3 @@
-
 from playwright.sync_api import expect
 
 from tests.browser.steps import ROOT, clipboard, live_update, press
@@ -57,6 +56,7 @@ def test_on_a_phone_the_pane_scrolls_and_the_stack_keeps_its_place(phone, reposi
     )
     phone.goto(f"/{repository.name}/?stack={stack_id(1)}")
     expect(phone.locator("#pane")).to_be_hidden()
+    phone.tap(".toggle summary")
     phone.locator("#pull-20").scroll_into_view_if_needed()
     place = phone.evaluate("scrollY")
 

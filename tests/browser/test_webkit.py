@@ -13,6 +13,8 @@ from stackviz.accounts import address, credentials
 from tests.factories import checks, pull
 from tests.web.board.pages import BROKEN, ROOT, save, stack_id
 
+LOADED = "return document.readyState === 'complete'"  # its driver does not always wait for that
+
 
 @pytest.fixture
 def webkit(monkeypatch):
@@ -43,6 +45,8 @@ def test_an_engineer_opens_a_stack_and_sees_it_fail(webkit, live_server, busy):
     address.remember(live_server.url)
     webkit.get(credentials.new_link())
     webkit.get(live_server.url + ROOT)
+    find("#q")
+    WebDriverWait(webkit, 20).until(lambda _: webkit.execute_script(LOADED))
     webkit.execute_script("window.marked = true")
 
     find(f"#row-{stack_id(1)}").click()

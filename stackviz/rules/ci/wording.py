@@ -8,7 +8,7 @@ from stackviz.rules.ci import jobs
 
 _BLAMES = {
     "this_pr": "caused by this PR",
-    "trunk": "broken on the trunk",
+    "trunk": "broken on {trunk}",
     "flaky": "flaky",
     "infrastructure": "infrastructure",
     "unknown": "origin not known",
@@ -17,8 +17,10 @@ _LINT = re.compile(r">>> Lint for (\S+?):?(?: |$)")
 _UNITTEST_PLACE = re.compile(r" \([\w.]+\)$")
 
 
-def blame_words(cause: Cause) -> str:
-    return f"caused by #{cause.origin}" if cause.blame == "lower_pr" else _BLAMES[cause.blame]
+def blame_words(cause: Cause, trunk: str = "") -> str:
+    if cause.blame == "lower_pr":
+        return f"caused by #{cause.origin}"
+    return _BLAMES[cause.blame].format(trunk=trunk or "the trunk")
 
 
 def failing_test(cause: Cause) -> str | None:

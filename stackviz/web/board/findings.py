@@ -96,7 +96,7 @@ def findings(stack: Stack, number: int, ci: CI, *, is_root: bool) -> tuple[Findi
         return Finding(
             cause,
             "inherited" if inherited else "blocked" if cause.blocking and is_root else "failing",
-            blame_words(cause),
+            blame_words(cause, stack.repository.default_branch),
             _origin(cause, here=here),
             logs.get(cause.key, []),
             _jobs(cause, jobs[:_MOST_JOBS], mixed=len(counts) > 1),

@@ -17,6 +17,10 @@ _BLOCKER_ICONS = {
     "reverted": "undo",
     "ci_failure": "x-circle-fill",
     "changes_requested": "file-diff",
+    "conflict": "git-branch",
+    "out_of_sync": "git-commit",
+    "missing_label": "pencil",
+    "merge_failed": "git-merge-queue",
 }
 
 
@@ -30,14 +34,14 @@ def blocker_kinds(stack: StackAnswer) -> dict[int, list[str]]:
 
 
 def overall(member: Member, kinds: list[str]) -> Mark:
-    """A root blocker shows its kind. A PR that passes CI is filled in once it is approved."""
+    """A root blocker shows its kind. Only a PR that passes CI and is approved gets a tick."""
     if is_root_blocker(member):
         icon = _BLOCKER_ICONS.get(kinds[0] if kinds else "", "alert")
         return Mark(icon, "blocked", "root blocker")
     if member.tone == "passing" and member.approved:
         return Mark("check-circle-fill", "passing", "passing and approved")
     if member.tone == "passing":
-        return Mark("check-circle", "muted", "passing but not approved")
+        return Mark("eye", "muted", "passing but not approved")
     icon, word = LOOKS[member.tone]
     return Mark(icon, member.tone, word.lower())
 

@@ -76,7 +76,7 @@ class OpenStack:
         steps: list[Step] = []
         for action in [self.step.action, *answer.actions] if self.step else []:
             key = action.kind, action.actor, None if action.kind == "review" else action.pull
-            if key not in seen and (not steps or action.kind != "wait"):
+            if key not in seen and (action.kind != "wait" or action == answer.actions[0]):
                 seen.add(key)
                 steps.append(Step(answer, action))
         return [step for step in steps[1:] if step.action != self.land]
@@ -91,6 +91,14 @@ class OpenStack:
         """How many commits the trunk has that the stack lacks."""
         base = self.stack.answer.base_sha if self.stack.open else None
         return trunk_state.behind(self.stack.repository, base)
+
+    @cached_property
+    def base_failures(self) -> list[str]:
+        """The jobs that fail on the trunk commit under it."""
+        base = self.stack.answer.base_sha
+        if not (base and self.stack.open):
+            return []
+        return trunk_state.failing_jobs(self.stack.repository, [base]).get(base, [])
 
     @cached_property
     def open_fold(self) -> str:

@@ -97,15 +97,14 @@ class Step:
             return self._about_the_pull(self.member.note)
         if not self.blocker:
             return can_land(self.stack) if self.action.kind == "land" else self.action.text
-        if self.blocker.kind == "ci_failure" and (causes := self._own_causes()):
-            return self._what_fails(causes, self.blocker)
         if self.action.kind == "wait" and self.blocker.needs_action:
             return self.action.text
-        if self.blocker.kind == "reverted":
-            return self._about_the_pull("was reverted", joint=" ")
-        if len(self.blocker.text) <= _SHORT:
-            return self._about_the_pull(self.blocker.text, joint=" ")
-        return self._about_the_pull(self.blocker.note)
+        if self.blocker.kind == "ci_failure" and (causes := self._own_causes()):
+            return self._what_fails(causes, self.blocker)
+        if self.blocker.quotation:
+            quoted = words.clip(self.blocker.quotation, _SHORT - 12)
+            return self._about_the_pull(f"was {self.blocker.note}: “{quoted}”", joint=" ")
+        return self._text_if_short(self.blocker) or self._about_the_pull(self.blocker.note)
 
     @property
     def explanation(self) -> str:
@@ -125,10 +124,20 @@ class Step:
         lands = self.action.kind == "land" or self.stack.verdict == "landing"
         return 0 if lands else len(self.stack.landable)
 
+    @property
+    def _pull(self) -> str:
+        """With its author, in a stack that several people wrote."""
+        author = self.member.author
+        whose = f"{author}’s " if author and author != self.stack.author else ""
+        return f"{whose}#{self.action.pull}"
+
     def _about_the_pull(self, note: str, joint: str = ": ") -> str:
         if len(self.stack.pulls) > 1:
-            return f"#{self.action.pull}{joint}{note}"
+            return f"{self._pull}{joint}{note}"
         return note[:1].upper() + note[1:]
+
+    def _text_if_short(self, blocker: Blocker) -> str:
+        return self._about_the_pull(blocker.text, joint=" ") if len(blocker.text) <= _SHORT else ""
 
     def _own_causes(self) -> list[GridRow]:
         """What the author can fix comes before what the runners broke."""
@@ -137,16 +146,17 @@ class Step:
         return sorted(own, key=lambda row: (row.infra, not row.test))
 
     def _what_fails(self, causes: list[GridRow], blocker: Blocker) -> str:
-        first, *others = causes
-        name = words.clip(first.test or first.text, _SHORT)
-        name += f" and {len(others)} more" if others else ""
+        """An error's own text is left to the pane, since it seldom fits."""
+        test, others = causes[0].test, len(causes) - 1
+        name = words.clip(test or "", _SHORT) + (f" and {others} more" if others else "")
         if self.action.kind != "fix":  # the note says why it is not theirs: "flaky"
-            return f"{name}: {blocker.note}" if first.test else self._about_the_pull(blocker.note)
-        several = len(self.stack.pulls) > 1
-        if not first.test:
-            return f"#{self.action.pull}: {name}" if several else name
-        where = f" in #{self.action.pull}" if several else ""
-        return f"{name} {'fail' if others else 'fails'}{where}"
+            return f"{name}: {blocker.note}" if test else self._about_the_pull(blocker.note)
+        where = f" in {self._pull}" if len(self.stack.pulls) > 1 else ""
+        if test:
+            return f"{name} {'fail' if others else 'fails'}{where}"
+        if all("fixed" in cause.cells.values() for cause in causes):
+            return f"CI fails{where}, and passes again above it"
+        return self._text_if_short(blocker) or f"{words.count(len(causes), 'CI failure')}{where}"
 
     def _what_to_review(self, queue: ReviewQueue) -> str:
         if len(queue.pulls) > 1:
@@ -162,9 +172,10 @@ class Step:
 
 
 def next_step(stack: StackAnswer, me: str) -> Step | None:
-    """The viewer's own, if they have one."""
+    """The viewer's own if they have one, and else anyone's rather than a wait."""
     mine = steps_of(stack, me)
-    if not (actions := mine or stack.actions):
+    anyones = [action for action in stack.actions if action.kind != "wait"]
+    if not (actions := mine or anyones or stack.actions):
         return None
     step = Step(stack, actions[0], me if mine else "")
     if step.queue and step.queue.start != step.action.pull:

@@ -39,7 +39,12 @@ def stacked(values: dict[str, int], whole: int) -> list[Bar]:
 
 
 def sparkline(values: list[int]) -> str:
-    """An SVG path of bars, 6 px apart and up to 20 px high. A zero is a thin line."""
+    """An SVG path of bars, 6 px apart and up to 20 px high. A zero is a thin line.
+
+    One bar alone shows no trend, so it gives no path.
+    """
+    if sum(map(bool, values)) < 2:
+        return ""
     scale = 20 / max(*values, 3)
     heights = [max(3, round(value * scale)) if value else 1 for value in values]
     return "".join(f"M{6 * n} 20h4v-{height}h-4z" for n, height in enumerate(heights))

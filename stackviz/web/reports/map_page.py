@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from stackviz.accounts.access import Request, reader
 from stackviz.reports.trunk_map import CONCERNS, MOST_STACKS, OLD_AFTER, trunk_map
+from stackviz.rules import words
 from stackviz.web.board.scope import address, scope_of
 from stackviz.web.board.steps import next_step
 from stackviz.web.live import versioned
@@ -17,7 +18,7 @@ from stackviz.web.reports.page import open_stacks, own_pull_url, render_report
 _TABS = {
     "": ("stack", "Open stacks"),
     "failing": ("x-circle", "On a failing base"),
-    "old": ("history", "On an old base"),
+    "old": ("history", f"On a base over {OLD_AFTER.days} days old"),
     "stranded": ("undo", "Stranded by a revert"),
 }
 
@@ -36,13 +37,19 @@ def map_page(request: Request, **_: str) -> HttpResponse:
             "map": found,
             "concern": concern,
             "tabs": [
-                (key or "all", icon, label, found.counts.get(key), address(request, show=key))
+                (
+                    key or "all",
+                    icon,
+                    label,
+                    found.counts.get(key),
+                    words.listing(found.authors.get(key, [])),
+                    address(request, show=key),
+                )
                 for key, (icon, label) in _TABS.items()
             ],
             "rows": [(row, row.branch and next_step(row.branch.stack.answer, "")) for row in rows],
             "drawing": rows and mark_safe(map_drawing.draw(rows, own_pull_url(repository))),
             "most_stacks": MOST_STACKS,
-            "old_days": OLD_AFTER.days,
         }
 
     return render_report(request, "Map", scope, "map", context)

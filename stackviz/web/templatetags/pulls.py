@@ -73,6 +73,12 @@ def first_and_last(items: list[object]) -> list[object]:
 
 
 @register.filter
+def listing(names: list[str]) -> str:
+    """The first two, or the first and how many more."""
+    return words.listing(names, 2)
+
+
+@register.filter
 def count_of(number: int, noun: str) -> str:
     """`{{ 3|count_of:"job" }}` gives "3 jobs"."""
     return words.count(number, noun)

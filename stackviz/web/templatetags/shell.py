@@ -41,7 +41,8 @@ def shell(context: template.Context) -> dict[str, Any]:
     return {
         "viewer": request.viewer,
         "repositories": request.viewer.repositories(),
-        "place": only.name if only else "All repositories",
+        "place": only.name.rpartition("/") if only else ("", "", "All repositories"),
+        "demo_viewer": request.viewer.login_in(only) if only and only.demo else "",
         "sections": _sections(request, only),
         "unread": status.unread,
         "synced_at": getattr(request, "synced_at", None) or status.synced_at,
@@ -70,7 +71,7 @@ def _synced_how(repositories: list[Repository]) -> str:
         return "Synced"
     if any(repository.github_id for repository in repositories):
         return "Not followed. Last synced"
-    return "Invented" if any(repository.demo for repository in repositories) else "Imported"
+    return "Imported"
 
 
 def _alerts(status: SiteStatus) -> Iterator[Alert]:

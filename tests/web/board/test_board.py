@@ -6,7 +6,7 @@ import pytest
 from stackviz.accounts import teams
 from stackviz.accounts.models import Person, Team
 from stackviz.notify.models import Mute
-from stackviz.stacks import repositories
+from stackviz.stacks import demo, repositories
 from stackviz.sync.models import PullSync
 from tests.accounts.people import sign_in
 from tests.factories import checks, pull, review, stack
@@ -28,6 +28,16 @@ def test_each_row_says_who_must_do_what(client, busy):
     assert row_of(page, 10) == ["Land", "bob", "Nothing blocks it"]
     assert row_of(page, 20) == ["Review", "ann", "4 PRs, start at #20"]
     assert row_of(page, 30) == ["Draft", "bob", "Is a draft"]
+
+
+def test_the_demos_rows_leave_nothing_to_guess(client, db):
+    page = client.get(demo.load().get_absolute_url(), {"scope": "all"})
+
+    assert row_of(page, 47862)[2].endswith(": fixed on main since its base")
+    assert row_of(page, 47251)[2] == "#47251 was reverted: “Broke the macOS wheel build”"
+    assert row_of(page, 47983)[2] == "2 CI failures in #47983"
+    assert "fails in oskar’s #47941" in row_of(page, 47941)[2]
+    assert row_of(page, 47426)[:2] == ["Land", "priya"]
 
 
 def test_the_strip_tells_ci_from_review(client, busy):

@@ -54,7 +54,7 @@ def test_the_viewers_own_step_comes_first(client, repository):
     page = page_of(client, 1)
 
     assert texts(page, "#next-step :is(.whose b, h2)") == ["Your turn", "Review #2"]
-    assert texts(page, ".other-steps p")[0].startswith("Fix #1")
+    assert texts(page, ".other-steps p")[0].startswith("Also: Fix #1")
 
 
 def test_each_blocking_cause_has_a_column(client, repository):

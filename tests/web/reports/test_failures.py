@@ -86,7 +86,7 @@ def test_incidents_come_first_and_blocking_ones_before_the_others(client, busy):
     page = client.get(PAGE)
     assert (
         "Incident: Trunk is red · blocks every merge "
-        "Incident: Slow queue · does not block merges Causes on open stacks"
+        "Incident: Slow queue · no merge freeze Causes on open stacks"
     ) in words(parse(page))
     assert attributes(page, ".incidents a", "href") == ["https://example.com/1"]
 
@@ -126,7 +126,7 @@ def test_the_saved_threads_show_their_incident_and_the_full_disk(client, db, cor
     call_command("import", str(corpus / "threads"), repo="pytorch/pytorch", public=True)
 
     response = client.get("/pytorch/pytorch/failures")
-    assert words(parse(response)).count("does not block merges (as Dr. CI last listed it)") == 1
+    assert words(parse(response)).count("no merge freeze (as Dr. CI last listed it)") == 1
     (disk,) = (row for row in rows(response) if "No space left" in row)
     assert "Blocking Likely infrastructure #126615" in disk
     assert " 6 jobs" in disk

@@ -78,6 +78,7 @@ def test_each_stack_sits_on_its_commit_and_says_what_is_wrong_with_it(client, te
         *("Up to date", "Base fails 2 behind", "Stranded 4 behind", "5 behind", "Old base", "")
     ]
     assert texts(page, ".concerns .total") == ["6", "1", "2", "1"]
+    assert texts(page, ".concerns .names") == ["", "bob", "ann", "ann"]
     assert [len(parse(page).select(kind)) for kind in (".edge.red", ".edge.stranded")] == [2, 1]
     assert "Reverted Change 5 #5" in words(parse(page).select_one(".map-commit.is-reverted"))
     assert f"{ROOT}pull/3" in attributes(page, ".bead a", "href")

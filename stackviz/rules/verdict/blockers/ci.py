@@ -13,7 +13,7 @@ from stackviz.rules.verdict.blockers.base import blocker
 
 _MOST_PRESSING_FIRST = ["fix", "rebase", "rerun", "wait"]
 _SHARED_BLAME = {
-    "trunk": (" due to a broken trunk", "broken on the trunk"),
+    "trunk": (" due to a broken trunk", "broken on {trunk}"),
     "flaky": (" with signs of flakiness", "flaky"),
     "infrastructure": ("", "infrastructure failure"),
 }
@@ -73,7 +73,9 @@ def _describe(node: Node, own: list[Cause]) -> tuple[str, str]:
     text = describe(own, node.ci.failures)
     if len({cause.blame for cause in own}) == 1 and own[0].blame in _SHARED_BLAME:
         remark, note = _SHARED_BLAME[own[0].blame]
-        return text + remark, note
+        if own[0].action and own[0].action.kind == "rebase":
+            note = "fixed on {trunk} since its base"
+        return text + remark, note.format(trunk=node.policy.trunk or "the trunk")
     if all(cause.fixed_by for cause in own):
         return text, f"fixed by #{own[0].fixed_by} above"
     return text, words.count(len(own), "cause")

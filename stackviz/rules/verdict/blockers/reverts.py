@@ -36,7 +36,16 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
     if checklist.since == "rebased":
         text += " with only a rebase since"
     fix = actions.fix(node, tree, f"Fix #{node.number} and land it again")
-    return blocker(node, "reverted", text, fix, note="reverted", waits_on="revert", since=revert.at)
+    return blocker(
+        node,
+        "reverted",
+        text,
+        fix,
+        note="reverted",
+        quotation=words.clip(revert.reason or ""),
+        waits_on="revert",
+        since=revert.at,
+    )
 
 
 def _untried(node: Node, tree: Tree, checklist: RevertChecklist) -> Blocker | None:
