@@ -56,7 +56,9 @@ def standing_stacks() -> QuerySet[Stack]:
 
 
 def stacks_in_focus() -> set[int]:
-    return {pk for s in (marked_stacks(), standing_stacks()) for pk in s.values_list("pk", flat=True)}
+    return {
+        pk for s in (marked_stacks(), standing_stacks()) for pk in s.values_list("pk", flat=True)
+    }
 
 
 def forget_expired() -> None:

@@ -38,7 +38,7 @@ def status(context, state="SUCCESS"):
 
 class FakeRepository:
     def __init__(self, name):
-        self.name, self.id = name, next(_ids) % 1_000_000
+        self.name, self.id = name, next(_ids) % 1_000_000 + 1
         self.private = False
         self.default_branch = "main"
         self.pulls, self.commits, self.refs = {}, {}, {}

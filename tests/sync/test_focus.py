@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from stackviz.accounts.models import Person
 from stackviz.notify.models import Watch
-from stackviz.sync import focus
+from stackviz.sync import focus, leases
+from stackviz.sync.running.step import lease_name
 from tests.fake_github import check
 from tests.sync.helpers import pull, stored, sweep, sweep_after, sync
 
@@ -61,3 +62,11 @@ def test_when_the_shared_look_fails_the_repository_asks_for_itself(github, stack
     stacks.set_checks(1, [check("pull / test")])
     sweep_after(10, focus=True)
     assert (pull(1).answer.ci.state, stored().sync_error) == ("passing", "")
+
+
+def test_a_repository_that_hangs_stays_out_of_the_shared_look(github, stacks):
+    with leases.hold(lease_name(stored().pk)):  # its task hangs
+        github.faults.append("502")
+        for _ in range(3):
+            sweep_after(10, focus=True)
+    assert len(github.requests) == 1

@@ -20,6 +20,7 @@ from stackviz.sync.session import polls
 
 _LEASE = "focus"
 _POLLS = 1 / 6
+_LATE = timedelta(seconds=5)
 _SLOWER_BELOW_POINTS, _SLOWER_BY = 2000, 3
 _MOST_PULLS = 2 * across.FOCUS.largest
 
@@ -46,9 +47,9 @@ def _interval() -> timedelta:
 
 def _look(client: Client) -> set[int]:
     now, rows = timezone.now(), _rows()
-    states = (
-        shared.healthy().select_related("repository").in_bulk({row.repository_id for row in rows})
-    )
+    # One whose own poll is late may be what makes GitHub slow, and its task will look anyway.
+    on_time = shared.healthy().filter(polled_at__gt=now - polls(1) - _LATE)
+    states = on_time.select_related("repository").in_bulk({row.repository_id for row in rows})
     asked = {(r.repository_id, r.number): r for r in rows if r.repository_id in states}
     fields = {key: across.summary_field(states[key[0]].repository.name, key[1]) for key in asked}
     results = shared.look(client, across.FOCUS, states, fields)
@@ -95,4 +96,5 @@ def _rows() -> list[PullSync]:
 def _members(stacks: QuerySet[Stack]) -> list[PullSync]:
     pulls = PullRequest.objects.filter(stack__in=stacks.values("pk"), state="open")
     rows = PullSync.objects.filter(among(pulls.values_list("repository", "number")))
+    rows = rows.exclude(summary_at__lte=timezone.now())  # their repository's task is about to ask
     return list(rows.filter(open=True, incomplete=False).order_by("current_at", "-number"))

@@ -1,7 +1,6 @@
 """`stackviz sync`: one complete pass, which leaves nothing for later."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from django.utils import timezone
 

@@ -90,7 +90,7 @@ def _sync_alerts(repository: Repository, *, explained: bool) -> Iterator[Alert]:
         yield Alert("error", "alert", f"Syncing {name} is failing.", repository.sync_error)
     elif repository.sync_progress or (repository.followed and not repository.synced_at):
         yield Alert("info", "sync", f"Syncing {name}.", repository.sync_progress or "Starting…")
-    elif repository.sync_warning:
+    elif repository.sync_warning and (repository.behind_since or not is_stale(repository)):
         yield Alert("warning", "alert", f"{name} is synced in part.", repository.sync_warning)
     elif is_stale(repository) and not explained:
         text = (
