@@ -96,7 +96,7 @@ class Step:
         if self.stack.verdict == "landing":
             return self._about_the_pull(self.member.note)
         if not self.blocker:
-            return can_land(self.stack) if self.action.kind == "land" else self.action.text
+            return self._what_lands() if self.action.kind == "land" else self.action.text
         if self.action.kind == "wait" and self.blocker.needs_action:
             return self.action.text
         if self.blocker.kind == "ci_failure" and (causes := self._own_causes()):
@@ -138,6 +138,12 @@ class Step:
 
     def _text_if_short(self, blocker: Blocker) -> str:
         return self._about_the_pull(blocker.text, joint=" ") if len(blocker.text) <= _SHORT else ""
+
+    def _what_lands(self) -> str:
+        if self.stack.verdict != "blocked":
+            return can_land(self.stack)
+        root = self.stack.blockers[0]
+        return f"{can_land(self.stack)} · #{root.pull}: {root.note}"
 
     def _own_causes(self) -> list[GridRow]:
         """What the author can fix comes before what the runners broke."""
