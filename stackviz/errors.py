@@ -1,2 +1,2 @@
 class UserError(Exception):
-    """A problem the user can mend. Its message is one line: the cause, then the cure."""
+    """A problem the user can fix. Its message is one line: the cause, then what to do."""

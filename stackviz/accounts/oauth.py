@@ -33,7 +33,7 @@ class Errors(DefaultSocialAccountAdapter):
         raise _refusal(request, f"{_UNFINISHED} Try again.")
 
 
-class Exchange(OAuth2Adapter):
+class GitHubAdapter(OAuth2Adapter):
     provider_id = "github"
 
     def __init__(self, request: HttpRequest) -> None:
@@ -49,7 +49,7 @@ class Exchange(OAuth2Adapter):
             settings={"oauth_pkce_enabled": True},
         )
         provider = GitHubProvider(self.request, app)
-        provider.oauth2_adapter_class = Exchange
+        provider.oauth2_adapter_class = GitHubAdapter
         return provider
 
     def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
@@ -75,10 +75,10 @@ def start(request: HttpRequest, destination: str) -> HttpResponse:
     # GitHub has no narrower scope that shows private repositories, so ask only when there are any.
     private = request.session[_REPO_SCOPE] = Repository.objects.exclude(UNRESTRICTED).exists()
     scope = ["read:org", "user:email", *(["repo"] if private else [])]
-    return Exchange(request).get_provider().redirect(request, "login", scope=scope)
+    return GitHubAdapter(request).get_provider().redirect(request, "login", scope=scope)
 
 
-finish = OAuth2CallbackView.adapter_view(Exchange)
+finish = OAuth2CallbackView.adapter_view(GitHubAdapter)
 
 
 def _admit(grant: dict[str, Any], has_repo_scope: bool) -> Person:

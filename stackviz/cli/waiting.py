@@ -28,7 +28,7 @@ _LONGEST_OUTAGE = timedelta(hours=1)
 
 
 @dataclass
-class Result:
+class WaitResult:
     outcome: Outcome
     stack: public.Stack | None
     doubt: str | None = None  # why the stack may be out of date, at a timeout
@@ -77,27 +77,29 @@ class Waiter:
         self._is_live = reader.can_refresh(self._wanted.repo)
         self._found = Found(self._wanted.repo)
 
-    def wait(self, until: Until, timeout: float | None, report: Callable[[str], None]) -> Result:
+    def wait(
+        self, until: Until, timeout: float | None, report: Callable[[str], None]
+    ) -> WaitResult:
         deadline = monotonic() + (float("inf") if timeout is None else timeout)
         pause = float(_SHORTEST_PAUSE_SECONDS)
         doubt: str | None = None
         wanted_since = self._started
         while True:
-            doubt = self._look(wanted_since, must_read=bool(doubt))
+            doubt = self._read_again(wanted_since, must_read=bool(doubt))
             stack = self._found.stack
             if self.local:
                 self.local.found = self._found
             if stack and not doubt and (outcome := outcome_of(stack, until)):
-                return Result(outcome, stack)
+                return WaitResult(outcome, stack)
             if (left := deadline - monotonic()) <= 0:
-                return Result("timeout", stack, doubt)
+                return WaitResult("timeout", stack, doubt)
             report(doubt or (stack.summary if stack else ""))
             if not self._reader.refreshes_in_background:  # a server keeps it current by itself
                 wanted_since = self._reader.now()
                 pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
             sleep(min(pause, left, max(settings.POLL_SECONDS, 0.2)))
 
-    def _look(self, wanted_since: datetime, must_read: bool) -> str | None:
+    def _read_again(self, wanted_since: datetime, must_read: bool) -> str | None:
         """Read the stack again. Returns why its data cannot be trusted yet, if it cannot."""
         try:
             self._found = stored(self._reader, self._wanted)
@@ -117,9 +119,8 @@ class Waiter:
 
     def _doubt(self) -> str | None:
         found, reader = self._found, self._reader
-        known = {pull.number for pull in found.pulls if pull.state != "unknown"}
         is_early = self._is_live and reader.now() - self._started < _LONGEST_LAG
-        if missing := [number for number in self._wanted.numbers if number not in known]:
+        if missing := found.missing(self._wanted):
             if is_early and reader.refreshes_in_background:
                 return f"Waiting for the server to read {numbers(missing)}."
             if not found.stack:
@@ -142,6 +143,5 @@ class Waiter:
         return bool(stack and stack.synced_at and stack.synced_at >= moment)
 
     def _with_its_stack(self) -> Wanted:
-        members = self._found.stack.pulls if self._found.stack else []
-        also = [member.number for member in members if member.state == "open"]
+        also = self._found.stack.open_numbers if self._found.stack else []
         return Wanted(self._wanted.repo, numbers=sorted({*self._wanted.numbers, *also}))

@@ -24,10 +24,10 @@ class NewReason:
         return _action(self.blocker, self.cause)
 
 
-class _Standing(Enum):
+class _Novelty(Enum):
     NEW = auto()
     ANNOUNCED = auto()
-    LOWER_PRS = auto()  # probably what a lower PR is known to have: look again when CI says more
+    PROBABLY_INHERITED = auto()  # a lower PR is known to have it: wait until CI says more
 
 
 class ReasonTracker:
@@ -58,10 +58,10 @@ class ReasonTracker:
         kept = []
         for blocker in filter(self._counts, pull.blockers):
             for reason in _reasons_of(blocker, pull, head):
-                standing = self._standing(pull, reason)
-                if standing is _Standing.ANNOUNCED:
+                novelty = self._novelty(pull, reason)
+                if novelty is _Novelty.ANNOUNCED:
                     kept.append(self._as_announced(pull, reason))
-                elif standing is _Standing.LOWER_PRS or self.stack.verdict != "blocked":
+                elif novelty is _Novelty.PROBABLY_INHERITED or self.stack.verdict != "blocked":
                     continue
                 elif reason.origin_open and self.hold_open_origins:
                     self.held = True
@@ -77,31 +77,31 @@ class ReasonTracker:
             return False
         return not self.pulls[blocker.pull].draft or (blocker.pull, blocker.kind) in self._inherited
 
-    def _standing(self, pull: PullAnswer, reason: BlockReason) -> _Standing:
+    def _novelty(self, pull: PullAnswer, reason: BlockReason) -> _Novelty:
         if reason.kind == "ci_failure":
-            return self._standing_of_failure(pull, reason)
+            return self._novelty_of_failure(pull, reason)
         if reason.kind == "incident":
             known = bool(self._announced_anywhere(reason))
         else:
             old = self._announced_here(pull, reason)
             known = old is not None and (old.action != reason.action or old.actor == reason.actor)
-        return _Standing.ANNOUNCED if known or reason.kind in _OWN_EVENT else _Standing.NEW
+        return _Novelty.ANNOUNCED if known or reason.kind in _OWN_EVENT else _Novelty.NEW
 
-    def _standing_of_failure(self, pull: PullAnswer, reason: BlockReason) -> _Standing:
+    def _novelty_of_failure(self, pull: PullAnswer, reason: BlockReason) -> _Novelty:
         """CI finishes in any order, so the lowest PR that has an error changes for a while."""
         old = self._announced_here(pull, reason)
         known = not _asks_more(reason, old) if old else self._is_known_job_failure(pull, reason)
         if known:
-            return _Standing.ANNOUNCED
+            return _Novelty.ANNOUNCED
         elsewhere = self._announced_anywhere(reason)
         said_to_be_open = any(each.origin_open for each in elsewhere.values())
         if said_to_be_open and reason.origin_open and reason.action == "wait":
-            return _Standing.ANNOUNCED
+            return _Novelty.ANNOUNCED
         for lower in self._under(pull):
             blamed = lower.number in elsewhere and not elsewhere[lower.number].origin_open
             if (blamed and _is_unsettled(lower)) or _may_fail_alike(lower, reason):
-                return _Standing.LOWER_PRS
-        return _Standing.NEW
+                return _Novelty.PROBABLY_INHERITED
+        return _Novelty.NEW
 
     def _is_known_job_failure(self, pull: PullAnswer, reason: BlockReason) -> bool:
         """A job's failure, its error line and its log arrive one by one, but are one event."""

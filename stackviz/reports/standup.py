@@ -52,7 +52,8 @@ class StandupItem(Struct):
     @property
     def line(self) -> str:
         """In plain text, which is not escaped."""
-        return f"{self.label}: #{self.pull} {self.title}" + f" — {self.detail}" * bool(self.detail)
+        line = f"{self.label}: #{self.pull} {self.title}"
+        return f"{line} — {self.detail}" if self.detail else line
 
 
 class Person(Struct):
@@ -137,33 +138,34 @@ def standup(
     stuck = Q(verdict="blocked") | Q(verdict="waiting", since__lt=timezone.now() - STUCK_AFTER)
     totals = stacks.aggregate(all=Count("pk"), stuck=Count("pk", filter=stuck))
     listed = list(stacks.annotate(is_stuck=stuck)[:most_stacks])
+    changes = reversed(feed.grouped(feed.newest_first(found)))
     entries = [
-        *(
-            pair
-            for change in feed.grouped(feed.newest_first(found))[::-1]
-            for pair in _told(change)
-        ),
+        *(entry for change in changes for entry in _lands_or_reverts(change)),
         *(_open_stack(row, row.is_stuck) for row in sorted(listed, key=lambda row: row.since)),
-    ]
-    by_login = defaultdict(list)
-    for login, item in sorted(entries, key=lambda pair: list(LABELS).index(pair[1].status)):
-        if item.status in statuses:
-            by_login[login].append(item)
-    people = [
-        Person(login, by_login[login]) for login in sorted(by_login, key=lambda n: (not n, n))
     ]
     return Standup(
         repository.name,
         since,
         repository.synced_at,
         coverage_of(repository),
-        people,
+        _by_person(entries, statuses),
         totals["stuck"],
         totals["all"] - len(listed),
     )
 
 
-def _told(change: feed.TrunkChange) -> Iterator[tuple[str, StandupItem]]:
+def _by_person(
+    entries: list[tuple[str, StandupItem]], statuses: Collection[Status]
+) -> list[Person]:
+    """People by login, with an unknown author last, and their items in the order of `LABELS`."""
+    by_login = defaultdict(list)
+    for login, item in sorted(entries, key=lambda pair: list(LABELS).index(pair[1].status)):
+        if item.status in statuses:
+            by_login[login].append(item)
+    return [Person(login, by_login[login]) for login in sorted(by_login, key=lambda n: (not n, n))]
+
+
+def _lands_or_reverts(change: feed.TrunkChange) -> Iterator[tuple[str, StandupItem]]:
     """Each author of a shared stack is credited with their own PRs."""
     for author in dict.fromkeys(row.author for row in change.rows):
         own = feed.TrunkChange([row for row in change.rows if row.author == author])
@@ -185,8 +187,8 @@ def _told(change: feed.TrunkChange) -> Iterator[tuple[str, StandupItem]]:
 def _about_revert(row: feed.LandingRow, *, relanded: bool) -> list[str]:
     event = row.event
     who = [event.actor and f"by {event.actor}", event.revert_class and f"({event.revert_class})"]
-    told = " ".join(filter(None, [*who, words.quote(event.reason)]))
-    return [*filter(None, [told]), *["relanded since"] * relanded]
+    who_and_why = " ".join(filter(None, [*who, words.quote(event.reason)]))
+    return list(filter(None, [who_and_why, "relanded since" if relanded else ""]))
 
 
 def _open_stack(stack: Stack, is_stuck: bool) -> tuple[str, StandupItem]:

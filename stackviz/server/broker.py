@@ -18,7 +18,7 @@ from kombu.utils.json import dumps, loads
 logger = logging.getLogger(__name__)
 
 
-class Channel(virtual.Channel):
+class FolderChannel(virtual.Channel):
     """Kombu's own filesystem transport shows half-written files, and stops at a damaged one."""
 
     @property
@@ -68,7 +68,7 @@ class Channel(virtual.Channel):
 
 
 class Transport(virtual.Transport):
-    Channel = Channel
+    Channel = FolderChannel
     driver_type = driver_name = "filesystem"
 
 

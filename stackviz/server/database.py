@@ -7,6 +7,7 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, OperationalError, connection, connections
+from django.db.models import Max
 from django.db.utils import ConnectionHandler
 
 from stackviz.errors import UserError
@@ -65,10 +66,10 @@ def migrate() -> None:
 
 def reserve_redirected_ids() -> None:
     """A new stack must not take the id of one that is gone and redirects."""
+    redirects = apps.get_model("stacks", "StackRedirect").objects
+    if not (highest := redirects.aggregate(highest=Max("id"))["highest"]):
+        return
     with connection.cursor() as cursor:
-        cursor.execute("SELECT max(id) FROM stacks_stackredirect")
-        if not (highest := cursor.fetchone()[0]):
-            return
         if connection.vendor == "sqlite":
             sql = "UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = 'stacks_stack'"
         else:

@@ -86,7 +86,7 @@ def _broker() -> Result:
             server.ping()
     except (redis.RedisError, ValueError) as error:
         reason = redact(str(error)).rstrip(".")
-        return "FAIL", f"Redis does not answer: {reason}. Start it, or mend CELERY_BROKER_URL."
+        return "FAIL", f"Redis does not answer: {reason}. Start it, or fix CELERY_BROKER_URL."
     return "ok", "Redis answers."
 
 
@@ -149,7 +149,7 @@ def _mail() -> Result:
         with mail.get_connection():
             return "ok", f"{server} accepts a connection."
     except smtplib.SMTPAuthenticationError:
-        return "FAIL", f"{server} rejects the user or the password. Mend STACKVIZ_EMAIL_URL."
+        return "FAIL", f"{server} rejects the user or the password. Fix STACKVIZ_EMAIL_URL."
     except OSError as error:
         reason = error.strerror or type(error).__name__
         return "FAIL", f"Cannot use {server}: {reason}. Check STACKVIZ_EMAIL_URL."

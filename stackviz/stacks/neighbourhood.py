@@ -13,7 +13,9 @@ from stackviz.stacks.models import OUTDATED, Mention, PullRequest, Repository
 from stackviz.stacks.parsing import parse_again
 
 
-class Row(NamedTuple):
+class StoredPull(NamedTuple):
+    """The columns of a PR that a rebuild reads."""
+
     pk: int
     number: int
     stack_id: int | None
@@ -38,7 +40,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Neighbourhood:
-    rows: dict[int, Row] = field(default_factory=dict)
+    rows: dict[int, StoredPull] = field(default_factory=dict)
     archived: set[int] = field(default_factory=set)  # loaded or not
 
 
@@ -73,12 +75,12 @@ def neighbourhood(repository: Repository, numbers: Iterable[int]) -> Neighbourho
     return found
 
 
-def _load(repository: Repository, numbers: set[int]) -> list[Row]:
-    stored = repository.pulls.filter(number__in=numbers).values_list(*Row._fields)
-    rows = list(map(Row._make, stored))
+def _load(repository: Repository, numbers: set[int]) -> list[StoredPull]:
+    stored = repository.pulls.filter(number__in=numbers).values_list(*StoredPull._fields)
+    rows = list(map(StoredPull._make, stored))
     if outdated := [row.number for row in rows if row.facts_json == OUTDATED]:
         parse_again(repository, outdated)
-        return list(map(Row._make, stored.all()))
+        return list(map(StoredPull._make, stored.all()))
     return rows
 
 
@@ -89,7 +91,7 @@ def _mentions(repository: Repository, numbers: set[int]) -> Iterator[tuple[int, 
     yield from mentions.filter(target__in=numbers).values_list("target", "source", "only_listed")
 
 
-def _on_same_branches(repository: Repository, rows: list[Row]) -> Iterator[int]:
+def _on_same_branches(repository: Repository, rows: list[StoredPull]) -> Iterator[int]:
     """The PRs whose head is the base of one of these, or whose base is its head."""
     pulls = repository.pulls.values_list("number", flat=True)
 

@@ -37,6 +37,7 @@ def parse_and_store(
     written, changed, mentions = [], set(), {}
     for snapshot in snapshots:
         facts, stored = read_facts(snapshot, names), rows[snapshot.number]
+        has_synced_checks = snapshot.checks and snapshot.observed_at
         row = PullRequest(
             repository=repository,
             number=snapshot.number,
@@ -45,9 +46,7 @@ def parse_and_store(
             head_ref="" if snapshot.from_fork else (snapshot.head_ref or "")[:255],
             base_ref=(snapshot.base_ref or "")[:255],
             head_sha=(snapshot.head_sha or "")[:64],
-            ci_detail_until=snapshot.closed_at
-            if snapshot.checks and snapshot.observed_at
-            else None,
+            ci_detail_until=snapshot.closed_at if has_synced_checks else None,
         )
         written.append(row)
         if row.facts_json != stored.facts_json:

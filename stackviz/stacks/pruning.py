@@ -4,10 +4,8 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.utils import timezone
-from msgspec.json import decode
 from msgspec.structs import replace
 
-from stackviz.rules.facts import Observations
 from stackviz.stacks import failure_history, repositories, store
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import PullRequest, Repository
@@ -34,7 +32,7 @@ def _prune_batch(repository: Repository, pks: list[int], cutoff: datetime) -> in
     repositories.lock(repository)
     pulls = list(PullRequest.objects.filter(pk__in=pks, ci_detail_until__lt=cutoff))
     for pull in pulls:
-        observed = decode(pull.observations_json or "{}", type=Observations)
+        observed = pull.observations
         observed.ci_frozen = True
         observed.pushes = [replace(push, causes=[]) for push in observed.pushes]
         PullRequest.objects.filter(pk=pull.pk).update(observations_json=to_json(observed))

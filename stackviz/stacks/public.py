@@ -252,6 +252,10 @@ class Stack(Struct):
     activity_at: datetime | None
     synced_at: datetime | None
 
+    @property
+    def open_numbers(self) -> list[int]:
+        return [member.number for member in self.pulls if member.state == "open"]
+
 
 class Pull(Struct):
     """A PR in full. Events and pushes run from the oldest."""

@@ -15,7 +15,7 @@ from stackviz.rules.judge import Judge
 from stackviz.rules.order.grouping import StoredPlace
 from stackviz.stacks import failure_history, landing, repositories
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
-from stackviz.stacks.neighbourhood import Row, neighbourhood
+from stackviz.stacks.neighbourhood import StoredPull, neighbourhood
 from stackviz.stacks.saving import Saver
 
 logger = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ def rebuild(
             rebuild_due(quiet=True, repository=repository)  # the repository did not change
 
 
-def _stored_place(row: Row, observed: Observations) -> StoredPlace:
+def _stored_place(row: StoredPull, observed: Observations) -> StoredPlace:
     stays = observed.seen_open or row.archived
     return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, stays)
 

@@ -29,6 +29,15 @@ _VERDICT_FIELDS = {
     "approver_teams",
     "incidents_json",
 }
+# These say how syncing goes. They change no stack, so they do not move the version.
+_SYNC_STATUS_FIELDS = {
+    "synced_at",
+    "behind_since",
+    "in_first_sync",
+    "sync_progress",
+    "sync_error",
+    "sync_warning",
+}
 
 
 class OtherRules(UserError):
@@ -101,14 +110,7 @@ def update(repository: Repository, **fields: Any) -> bool:
         setattr(repository, name, value)
     if not changed:
         return False
-    if changed - {
-        "synced_at",
-        "behind_since",
-        "in_first_sync",
-        "sync_progress",
-        "sync_error",
-        "sync_warning",
-    }:
+    if changed - _SYNC_STATUS_FIELDS:
         fields["version"] = F("version") + 1
     Repository.objects.filter(pk=repository.pk).update(**fields)
     if changed & _VERDICT_FIELDS:

@@ -18,7 +18,7 @@ from stackviz.stacks.models import (
     Stack,
     StackRedirect,
 )
-from stackviz.stacks.neighbourhood import Row
+from stackviz.stacks.neighbourhood import StoredPull
 from stackviz.stacks.signals import Rebuild, StackChange, stacks_changed
 
 _STACK_FIELDS = [
@@ -41,7 +41,9 @@ _PULL_FIELDS = [
 class Saver:
     """Needs the repository's lock."""
 
-    def __init__(self, repository: Repository, rows: Mapping[int, Row], now: datetime) -> None:
+    def __init__(
+        self, repository: Repository, rows: Mapping[int, StoredPull], now: datetime
+    ) -> None:
         self.repository, self.rows, self.now = repository, rows, now
         self.former_pulls: dict[int, list[int]] = defaultdict(list)
         for row in rows.values():

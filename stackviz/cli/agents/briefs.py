@@ -23,7 +23,10 @@ Brief = dict[str, Any]
 
 def as_text(brief: Brief) -> str:
     return json.dumps(
-        _tidy({"notice": NOTICE, **brief}), ensure_ascii=False, separators=(",", ":"), default=str
+        _compact({"notice": NOTICE, **brief}),
+        ensure_ascii=False,
+        separators=(",", ":"),
+        default=str,
     )
 
 
@@ -99,12 +102,12 @@ def _action(action: Action) -> Brief:
     }
 
 
-def _tidy(value: Any, key: str = "") -> Any:
+def _compact(value: Any, key: str = "") -> Any:
     """Drops empty values, and the characters that a person who reads along would not see."""
     if isinstance(value, dict):
-        return {k: _tidy(v, k) for k, v in value.items() if v not in (None, "", [])}
+        return {k: _compact(v, k) for k, v in value.items() if v not in (None, "", [])}
     if isinstance(value, list):
-        return [_tidy(each, key) for each in value]
+        return [_compact(each, key) for each in value]
     if not isinstance(value, str):
         return value
     is_cut = len(value) > _MOST_CHARACTERS and not key.endswith(("command", "url"))

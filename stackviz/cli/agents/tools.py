@@ -53,8 +53,7 @@ def my_turn(repo: str = "", directory: Directory = ".") -> str:
             warnings.append("No repository is followed. Run `stackviz sync OWNER/REPO`.")
         stacks = [s for each in repositories for s in reader.stacks(each.name, "turn:@me")]
         rows = [
-            briefs.stack_row(each, each.actions[:3])
-            | {"open_pulls": [m.number for m in each.pulls if m.state == "open"]}
+            briefs.stack_row(each, each.actions[:3]) | {"open_pulls": each.open_numbers}
             for each in stacks[:_MOST_STACKS]
         ]
         ages = {each.name: age(each, None, reader.now()) for each in repositories}

@@ -44,9 +44,10 @@ def _submit_command(local: LocalStack) -> str | None:
     [branch, *others] = local.branches.values()
     if others or not branch.remote:
         return None  # each stacking tool has its own command
-    rewritten = ["--force-with-lease"] * any(commit.local == "changed" for commit in local.commits)
+    rewritten = any(commit.local == "changed" for commit in local.commits)
+    force = ["--force-with-lease"] if rewritten else []
     source = "HEAD" if branch.tip == local.commits[-1].sha else branch.tip[:12]
-    return shlex.join(["git", "push", *rewritten, branch.remote, f"{source}:{branch.name}"])
+    return shlex.join(["git", "push", *force, branch.remote, f"{source}:{branch.name}"])
 
 
 def _in_checkout(action: Action, local: LocalStack) -> Action:

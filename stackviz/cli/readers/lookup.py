@@ -28,14 +28,18 @@ class Found:
         stack = reader.stack(self.repo, last[0].stack) if last and last[0].stack else None
         return replace(self, repo=pulls[0].repo if pulls else self.repo, pulls=pulls, stack=stack)
 
+    def missing(self, wanted: Wanted) -> list[int]:
+        """The wanted numbers that are not stored, or were only named by another PR."""
+        known = {pull.number for pull in self.pulls if pull.state != "unknown"}
+        return [number for number in wanted.numbers if number not in known]
+
     @property
     def warning(self) -> str:
         return f"This is the stored data. {self.problem}"
 
     def error(self, reader: Reader, number: int) -> UserError:
-        missing = reader.not_stored(self.repo, number)
         if not self.problem:
-            return missing
+            return reader.not_stored(self.repo, number)
         return UserError(f"#{number} of {self.repo} is not stored here. {self.problem}")
 
 
@@ -48,7 +52,7 @@ def stored(reader: Reader, wanted: Wanted) -> Found:
 
 def open_pulls(reader: Reader, stack: public.Stack) -> list[public.Pull]:
     """Bottom first."""
-    numbers = [member.number for member in stack.pulls if member.state == "open"]
+    numbers = stack.open_numbers
     pulls = reader.pulls(Wanted(stack.repo, numbers=numbers))
     return sorted(pulls, key=lambda pull: numbers.index(pull.number))
 
@@ -61,8 +65,7 @@ def look_up(
     """`is_behind` lets the caller say that it knows of something newer than these PRs' data."""
 
     def is_lacking(found: Found) -> bool:
-        known = {pull.number for pull in found.pulls if pull.state != "unknown"}
-        return not known.issuperset(wanted.numbers) or bool(is_behind and is_behind(found.pulls))
+        return bool(found.missing(wanted) or (is_behind and is_behind(found.pulls)))
 
     found = stored(reader, wanted)
     if not (is_lacking(found) or _is_old(reader, found)) or not reader.can_refresh(wanted.repo):

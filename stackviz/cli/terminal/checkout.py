@@ -20,7 +20,7 @@ def checkout_lines(local: LocalStack, stack: Stack, pulls: list[Pull]) -> Iterat
     """`pulls` are the stack's open PRs."""
     yield from stacks.heading_lines(stack)
     yield from _commits(local, stack)
-    absent = [m.number for m in stack.pulls if m.state == "open" and m.number not in local.numbers]
+    absent = [number for number in stack.open_numbers if number not in local.numbers]
     if absent:
         yield [(f"  Also in the stack, but not in this checkout: {numbers(absent)}", "dim")]
     if unseen := local.pushes.unseen(local.found.pulls):
@@ -58,7 +58,7 @@ def _commits(local: LocalStack, stack: Stack) -> Iterator[Line]:
         # With a branch-based tool a PR has several commits. Its state goes on the top one.
         is_top = commit.pull not in drawn
         drawn.add(commit.pull)
-        glyph, note, tone = _look(
+        glyph, note, tone = _appearance(
             commit, members.get(commit.pull or 0), states.get(commit.pull or 0)
         )
         if commit.pull and not is_top:
@@ -74,7 +74,9 @@ def _commits(local: LocalStack, stack: Stack) -> Iterator[Line]:
         ]
 
 
-def _look(commit: LocalCommit, member: Member | None, state: str | None) -> tuple[str, str, str]:
+def _appearance(
+    commit: LocalCommit, member: Member | None, state: str | None
+) -> tuple[str, str, str]:
     """A glyph, a note and a tone."""
     if not commit.pull:
         return "+", "", "pending"

@@ -69,5 +69,6 @@ def _event(event: Event) -> Iterator[Line]:
     yield [(f"  {when:<22}", "dim"), (describe(worded), tone)]
     details = list(event.checks)
     if event.kind == "reverted":
-        details += [f"With {numbers(event.others)}" * bool(event.others), event.follow_up or ""]
+        others = f"With {numbers(event.others)}" if event.others else ""
+        details += [others, event.follow_up or ""]
     yield from ([(f"{'':24}{detail}", "dim")] for detail in details if detail)

@@ -28,7 +28,8 @@ def stack_lines(stack: Stack) -> Iterator[Line]:
     yield from heading_lines(stack)
     yield from tree_lines(stack.pulls)
     if stack.next_step:
-        yield [("  Next: ", "dim"), stack.next_step, (f" ({stack.turn})" * bool(stack.turn), "dim")]
+        who = f" ({stack.turn})" if stack.turn else ""
+        yield [("  Next: ", "dim"), stack.next_step, (who, "dim")]
     if stack.command and stack.landable and stack.verdict != "landing":
         yield [(f"  To land #{stack.landable[-1]}: ", "dim"), stack.command]
     yield []

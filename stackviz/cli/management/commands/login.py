@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.urls import reverse
 
 from stackviz.accounts import credentials
 from stackviz.cli.base import ProductCommand
@@ -12,5 +13,6 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if settings.HOSTED:
-            raise UserError(f"This server uses GitHub sign-in. Open {settings.SITE_URL}/-/login.")
+            page = settings.SITE_URL + reverse("sign-in")
+            raise UserError(f"This server uses GitHub sign-in. Open {page}.")
         self.stdout.write(credentials.new_link())

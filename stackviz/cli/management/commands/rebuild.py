@@ -17,9 +17,8 @@ class Command(ProductCommand):
     def handle(self, *args: Any, repos: list[str], **options: Any) -> None:
         from stackviz.stacks import store
 
-        chosen = [repositories.require(text) for text in repos] or Repository.objects.order_by(
-            "key"
-        )
+        named = [repositories.require(text) for text in repos]
+        chosen = named or Repository.objects.order_by("key")
         if not chosen:
             self.stdout.write("Nothing is stored yet.")
         for repository in chosen:

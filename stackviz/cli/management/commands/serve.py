@@ -54,7 +54,7 @@ class Command(ProductCommand):
         progress = Progress()
         while all(child.poll() is None for child in children.values()):
             for line in progress.news():
-                self.stderr.write(line, style_func=str)
+                self.say(line)
             time.sleep(0.5)
         name = next(name for name, child in children.items() if child.poll() is not None)
         raise UserError(
@@ -77,6 +77,6 @@ def _load_demo() -> Repository:
 
 def _sign_in_link(url: str, shown: list[Repository]) -> str:
     link = credentials.new_link(settings.SITE_URL or url)
-    return (
-        f"{link}&{urlencode({'next': f'/{shown[0].name}/'}, safe='/')}" if len(shown) == 1 else link
-    )
+    if len(shown) != 1:
+        return link
+    return f"{link}&{urlencode({'next': shown[0].get_absolute_url()}, safe='/')}"

@@ -36,7 +36,8 @@ class Command(ProductCommand):
         if options["repo"] and options["all_repos"]:
             raise CommandError("Give REPO or --all-repos, not both.", returncode=2)
         author = f'author:"{options["author"]}" ' if options["author"] else ""
-        filter_text = author + "is:all " * options["all"] + options["filter"]
+        finished = "is:all " if options["all"] else ""
+        filter_text = author + finished + options["filter"]
         with open_reader() as reader:
             if options["all_repos"]:
                 chosen = reader.repositories()

@@ -79,7 +79,7 @@ class Command(ProductCommand):
         if new and channel.kind == Channel.Kind.WEBHOOK:
             self.stdout.write(f"Signing secret, shown only now: {channel.secret}")
         if (key := subscription.repository_key) and not repositories.find(key):
-            self.stderr.write(f"{key} is not followed yet. Run `stackviz sync {key}`.", str)
+            self.say(f"{key} is not followed yet. Run `stackviz sync {key}`.")
         return channel
 
     def _describe(self, channel: Channel) -> None:

@@ -37,7 +37,7 @@ class Command(ProductCommand):
         self._quiet_until = 0.0
         failures = []
         with Client(
-            attempts=ATTEMPTS, patience=PATIENCE_SECONDS, on_wait=self._say, budget=SharedBudget()
+            attempts=ATTEMPTS, patience=PATIENCE_SECONDS, on_wait=self.say, budget=SharedBudget()
         ) as client:
             for text in dict.fromkeys(texts):
                 try:
@@ -60,12 +60,12 @@ class Command(ProductCommand):
         if incomplete := foreground.complete_pass(
             client, repository, partial(self._progress, name)
         ):
-            self._say(
+            self.say(
                 f"{repository.name}: GitHub's answers about {count(incomplete, 'PR')} had holes. "
                 "The next sync asks again."
             )
         if missing := health.missing(repository.sync):
-            self._say(f"{repository.name}: {missing}")
+            self.say(f"{repository.name}: {missing}")
         pulls = count(repository.pulls.filter(state="open").count(), "open PR")
         stacks = count(repository.stacks.filter(open=True).count(), "stack")
         self.stdout.write(f"{repository.name}: {pulls} in {stacks}.")
@@ -73,7 +73,4 @@ class Command(ProductCommand):
     def _progress(self, name: str, line: str) -> None:
         if line and time.monotonic() >= self._quiet_until:
             self._quiet_until = time.monotonic() + SECONDS_BETWEEN_LINES
-            self._say(f"{name}: {line}")
-
-    def _say(self, line: str) -> None:
-        self.stderr.write(line, style_func=str)
+            self.say(f"{name}: {line}")

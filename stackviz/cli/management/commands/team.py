@@ -33,7 +33,7 @@ class Command(ProductCommand):
             for team in [teams.require(name)] if name else Team.objects.all():
                 self._describe(team)
             if not Team.objects.exists():
-                self.stderr.write("No teams yet. Make one with `stackviz team NAME LOGIN...`.", str)
+                self.say("No teams yet. Make one with `stackviz team NAME LOGIN...`.")
 
     def _save(self, name: str, logins: list[str], github: str) -> Team:
         team = teams.save(teams.named(name) or Team(), name, logins, github)
