@@ -21,7 +21,9 @@ _BOT_REVERT = re.compile(
     re.MULTILINE,
 )
 _COMMAND_LINK = re.compile(rf" ?\(\[comment\]\((?P<url>{PULL_URL}#[\w-]++)\)\)")
-_MERGE_COMMIT = re.compile(rf"Merge pull request #({NUMBER}) from ")
+_MERGE_COMMIT = re.compile(
+    rf"(?:Merge pull request|Auto merge of|Rollup merge of) #({NUMBER}) (?:from|-) "
+)
 _DEPENDENCIES = re.compile(r"^ghstack dependencies: (.*)", re.MULTILINE)
 _OTHER_REPOSITORY = re.compile(r"^(?:Summary: )?X-link:", re.MULTILINE)
 _FROM_PHABRICATOR = re.compile(r"^fbshipit-source-id:", re.MULTILINE)
@@ -29,7 +31,7 @@ _BY_MERGE_BOT = re.compile(r"^Approved by: ", re.MULTILINE)
 
 _REAPPLIES = re.compile(rf"{reverts.TAGS}(?:Re-?apply|Re-?land)", re.IGNORECASE)
 _REVERTED_OIDS = re.compile(
-    r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?|Refs:)(?: commits?)?"
+    r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?|Refs:|Backed out changeset)(?: commits?)?"
     r"((?:(?:,|\s++and)?\s++[0-9a-f]{7,64}\b){1,20})",
     re.MULTILINE,
 )

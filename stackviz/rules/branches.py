@@ -4,7 +4,12 @@ import re
 
 _GHSTACK = re.compile(r"gh/[^/]+/\d+/(head|base|orig|next)")
 _TRUNK = re.compile(r"main|master|trunk|develop|dev|nightly|viable/strict")
-_RELEASE = re.compile(r"(?:releases?|lts|stable)/.+|release-v?\d.*")
+_VERSION = r"v?\d+(?:\.(?:\d+|x))"
+_RELEASE = re.compile(
+    r"(?:releases?|lts|stable)(?:/.+|[-_]v?\d.*)?"
+    rf"|(?:(?:rel|branch|maint|maintenance|support)[/-])?{_VERSION}{{1,2}}"
+    r"(?:-(?:release|stable|lts|branch|maintenance))?"
+)
 
 
 def ghstack_role(ref: str | None) -> str | None:

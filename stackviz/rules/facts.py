@@ -67,6 +67,7 @@ class PullFacts(Record, kw_only=True):
     orig_sha: str | None = None
     trunk: str | None = None  # the branch that its `orig` commit is built on
     head_edited: bool = False  # its head has a change that its `orig` commit lacks
+    stray_commits: int = 0  # under its `orig` commit, in no PR and not on that branch
     trunk_sha: str | None = None  # the commit under its stack, by git's word
     references: References = msgspec.field(default_factory=References)
     report: Report | None = None

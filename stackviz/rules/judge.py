@@ -34,6 +34,7 @@ from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
 from stackviz.rules.verdict.blockers.ci import offer_to_ignore_failures
+from stackviz.rules.verdict.blockers.merges import heed_refusals
 from stackviz.rules.verdict.naming import most_telling
 from stackviz.rules.verdict.remedies import choose_remedies
 from stackviz.rules.verdict.reviews import attention
@@ -146,13 +147,15 @@ class Judge:
             else:
                 node.observed.ci_frozen = False
                 remember_push(node, self.now)
-            self._read_review(node)
             if node.state == "open":
                 self._remember_place(node, found)
                 deadlines.append(result.changes_at)
             elif self.repository.incidents is not None:
                 node.ci.incidents = []  # today's incidents are nothing to a finished PR
         tree = Tree(nodes, self.repository, self.now)
+        heed_refusals(tree)
+        for node in nodes.values():
+            self._read_review(node)
         choose_remedies(diagnose(tree))
         for node in tree.open:
             node.blockers = find_blockers(node, tree)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from stackviz.formats import drci
 from stackviz.formats.bots import is_bot, parse_message
-from stackviz.formats.commits import pull_of_orig
+from stackviz.formats.commits import pull_of_orig, pull_trailer
 from stackviz.formats.merge_queue import read_removal
 from stackviz.formats.pr_status import parse_stage
 from stackviz.formats.references import References, parse_references
@@ -125,6 +125,7 @@ def _read_ancestry(facts: PullFacts, snapshot: PullSnapshot, names: set[str]) ->
     facts.trunk_sha = snapshot.ancestry.base_sha
     if (head := snapshot.head_commit) and head.oid == snapshot.head_sha:
         facts.head_edited = head.tree != tip.tree and _BY_GHSTACK not in head.message
+    facts.stray_commits = sum(not pull_trailer(commit.message) for commit in under)
     facts.ancestors = [
         Ancestor(number=number, tree=commit.tree)
         for commit in under

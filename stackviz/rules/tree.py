@@ -35,7 +35,8 @@ class Node:
     parent: "Node | None" = None
     children: list["Node"] = field(default_factory=list)  # unfinished ones
     above: int = 0  # unfinished PRs that include this one's change
-    inherited: dict[str, int] = field(default_factory=dict)  # cause key to the PR to mend
+    inherited: dict[str, int] = field(default_factory=dict)  # cause key to the PR to fix
+    refused_as_out_of_sync: bool = False  # by the merge bot, and not resubmitted since
     blockers: list[Blocker] = field(default_factory=list)
     reviewers: list[Reviewer] = field(default_factory=list)
 

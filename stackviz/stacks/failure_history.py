@@ -6,10 +6,18 @@ from dataclasses import asdict, fields
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from django.db.models import Exists, OuterRef
 from msgspec.json import decode
 
 from stackviz.rules.ci.history import CommitFailures, FailureHistory, Sighting, TrunkRun
-from stackviz.stacks.models import CauseHit, FailureSighting, Repository, Stack, TrunkChecks
+from stackviz.stacks.models import (
+    CauseHit,
+    FailureSighting,
+    PullRequest,
+    Repository,
+    Stack,
+    TrunkChecks,
+)
 
 KEEP = timedelta(days=30)
 _LATEST = 40  # sightings of one cause, so that a common one costs no more than a rare one
@@ -31,6 +39,8 @@ class StoredHistory(FailureHistory):
         while unread:
             asked = unread[:_PAGE]
             rows = FailureSighting.objects.filter(repository=self.repository, key__in=asked)
+            pulls = PullRequest.objects.filter(repository=self.repository, number=OuterRef("pull"))
+            rows = rows.annotate(pushed_since=Exists(pulls.exclude(head_sha=OuterRef("sha"))))
             page = list(rows.order_by("key", "-at").values_list(*_FIELDS)[:_PAGE])
             found = defaultdict(list)
             for values in page:
@@ -92,6 +102,7 @@ def record(repository: Repository, commits: list[CommitFailures], now: datetime)
 
 def _row(repository: Repository, seen: Sighting) -> FailureSighting:
     values = asdict(seen)
+    del values["pushed_since"]
     values |= {name: values[name][:length] for name, length in _LENGTHS.items()}
     return FailureSighting(repository=repository, **values)
 

@@ -60,7 +60,7 @@ def test_a_failure_that_starts_in_the_stack(play):
     assert cause(rows[2]).evidence == [
         "The job passes on #1",
         "The job passes on main, at the stack's base",
-        "No other stack has it",
+        "It has not been seen on any other stack",
     ]
 
 
@@ -241,14 +241,14 @@ TOO_DEEP = "PR #2 sits on top of >=10 ghstack entries; refusing to run CI"
         ("B", [job("a", "FAILURE")], drci(2, Fail("pull / a", TOO_DEEP.removeprefix("PR #2 ")))),
     ],
 )
-def test_ci_that_is_put_off_blocks_nothing(play, title, checks, comments):
+def test_deferred_ci_blocks_nothing(play, title, checks, comments):
     upper = pull(2, *checks, rows=[1, 2], title=title, comments=comments)
     row = play(step(pull(1, *PASSING, rows=[1, 2]), upper, files=BOT))[2]
     assert (row.answer.ci.state, row.answer.ci.causes) == ("unknown", [])
     assert (row.stack.verdict, row.stack.answer.landable) == ("ready", [1])
 
 
-def test_a_real_failure_shows_beside_ci_that_is_put_off(play):
+def test_a_real_failure_shows_beside_deferred_ci(play):
     checks = job("check-ci", "FAILURE"), failing("Lint / unit", "test_sum")
     assert play(step(pull(1, *checks, title="[no-ci] A")))[1].answer.ci.state == "failing"
 

@@ -20,6 +20,7 @@ _PYTORCH_CONFIGS = {
     r"\(inductor,": ["PYTORCH_TEST_WITH_INDUCTOR"],
     r"slow-gradcheck": ["PYTORCH_TEST_WITH_SLOW_GRADCHECK"],
 }
+_PYTORCH_JOB = re.compile(r"\btest \(\w+, \d+, \d+, ")  # config, shard, shards, runner
 _ASSIGNMENT = re.compile(r"([A-Z_][A-Z0-9_]*)=(.*)", re.DOTALL)
 # One program that checks something. A step that deploys or deletes is not one to run again.
 _CHECK = re.compile(
@@ -80,10 +81,11 @@ class Commands:
 
     @cached_property
     def _environment(self) -> dict[str, str]:
+        uses_configs = self.is_pytorch or self._offered or _PYTORCH_JOB.search(self.job)
         variables = {
             name: "1"
             for config, names in _PYTORCH_CONFIGS.items()
-            if (self.is_pytorch or self._offered) and re.search(config, self.job)
+            if uses_configs and re.search(config, self.job)
             for name in names
         }
         variables |= self.output.step.environment

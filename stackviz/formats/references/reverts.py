@@ -36,7 +36,8 @@ _IN_TITLE = re.compile(
 )
 # Without "#", only a number that is called a PR, or is too long to be a year or a size.
 _BARE_NUMBER = re.compile(
-    rf"^{_OPENING}(?: of)? (?:PR[ -]?\(?|(?=[0-9]{{5}}))(?P<number>{NUMBER})\)?(?: v[0-9])?$",
+    rf"^{_OPENING}(?: of)? (?:{_PULLS}[ -]?\(?|(?=[0-9]{{5}}))"
+    rf"(?P<number>{NUMBER})\)?(?: v[0-9])?$",
     re.IGNORECASE,
 )
 _IN_ANY_BODY = re.compile(

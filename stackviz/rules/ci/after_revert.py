@@ -1,7 +1,7 @@
 """What to see to before a reverted PR lands again."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from stackviz.rules import words
 from stackviz.rules.answers import (
@@ -19,6 +19,8 @@ from stackviz.rules.tree import Node, Tree
 from stackviz.snapshot import Checks, FailedCheck
 
 Item = tuple[bool | None, str]
+
+_BOT_REPORTS_WITHIN = timedelta(minutes=5)
 
 
 def last_revert(node: Node) -> Event | None:
@@ -55,6 +57,21 @@ def landed_head(pushes: Sequence[Push], reverted_at: datetime | None) -> str | N
 def _change_since(node: Node, revert: Event) -> SinceReview:
     if not pushed_since(node, revert):
         return "same"
+    compared = _compared_with_landed(node, revert)
+    return "rebased" if compared == "unknown" and _only_the_bot_pushed(node, revert) else compared
+
+
+def _only_the_bot_pushed(node: Node, revert: Event) -> bool:
+    """Whether the head that landed was seen, and each push since is a rebase by the merge bot."""
+    rebases = [e.at for e in node.history.events if e.kind == "rebase_succeeded" and e.at]
+    pushes = node.observed.pushes
+    later = [push.at for push in pushes if push.at and revert.at and push.at > revert.at]
+    return 0 < len(later) < len(pushes) and all(
+        any(abs(pushed - rebased) <= _BOT_REPORTS_WITHIN for rebased in rebases) for pushed in later
+    )
+
+
+def _compared_with_landed(node: Node, revert: Event) -> SinceReview:
     facts, pushes = node.facts, node.observed.pushes
     shas = [push.sha for push in pushes]
     if (landed := landed_head(pushes[:-1], revert.at)) is not None:

@@ -56,6 +56,13 @@ class Case:
         ours = {(node.facts.pull.author or "").lower() for node in self.tree.nodes.values()}
         return {seen.author for seen in self.elsewhere if seen.author} - ours
 
+    @property
+    def is_widespread(self) -> bool:
+        """If they have all pushed since, a few others may each have fixed a fault of their own."""
+        theirs = [seen for seen in self.elsewhere if seen.author in self.other_authors]
+        over = all(seen.pushed_since for seen in theirs)
+        return len(self.other_authors) >= ENOUGH_AUTHORS * (2 if over else 1)
+
     @cached_property
     def reruns(self) -> list[Sighting]:
         """Where it passed on a re-run."""
@@ -82,7 +89,8 @@ class Case:
     @property
     def called_new(self) -> bool:
         """A classifier has compared it with the merge base."""
-        return bool(self.node.checked.classifier) and "new" in self.shared.categories
+        compared = (job for job in self.shared.jobs if not jobs.is_always_called_new(job.name))
+        return bool(self.node.checked.classifier) and any(j.category == "new" for j in compared)
 
     @property
     def on_tested_trunk(self) -> bool:
@@ -171,7 +179,7 @@ def _outside_blame(case: Case) -> Blame | None:
         return "trunk"
     if flaky:
         return "unknown" if case.persistent else "flaky"
-    if len(case.other_authors) >= ENOUGH_AUTHORS:
+    if case.is_widespread:
         steady = case.persistent or all(map(jobs.is_never_flaky, case.cause.jobs))
         return "flaky" if trunk.at_base == "passed" and not steady else "trunk"
     if trunk.fixed_in and not (trunk.lasting or trunk.before_base or case.persistent):

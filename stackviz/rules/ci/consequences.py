@@ -109,7 +109,7 @@ def _collected(job: FailedJob, siblings: list[FailedJob]) -> FailedJob | None:
     return siblings[0] if siblings and (came_last or _looks_like_collector(job)) else None
 
 
-def put_off(failed: list[FailedJob], facts: PullFacts) -> list[FailedJob]:
+def deferral_gates(failed: list[FailedJob], facts: PullFacts) -> list[FailedJob]:
     """The jobs that fail only to keep CI from running."""
     by_title = has_no_ci_title(facts)
 

@@ -12,7 +12,7 @@ _CATEGORIES = {
     "broken_trunk": "finds it on the merge base too",
     "flaky": "calls it flaky",
     "unstable": "has the job marked as unstable",
-    "ai_suppressed": "holds it to be unrelated, on an AI's advice",
+    "ai_suppressed": "calls it unrelated, based on an AI verdict",
     "crcr": "reports it from another repository's CI",
     "above": "reports it from a PR above",
     "superseded": "leaves the job out, and so does the merge bot",
@@ -123,7 +123,7 @@ def _from_reruns(case: Case) -> Iterator[str]:
     if case.failed_again:
         yield "It failed again on a re-run here"
     elif case.persistent and (reruns or case.trunk.intermittent):
-        yield f"It fails {case.times_in_stack} jobs of this stack, which is much for a flake"
+        yield f"It fails {case.times_in_stack} jobs of this stack, too many for a flaky test"
 
 
 def _from_others(case: Case) -> Iterator[str]:
@@ -134,9 +134,9 @@ def _from_others(case: Case) -> Iterator[str]:
         others = words.count(len(authors), "other author")
         yield f"It failed for {others} since {since} ({_places(case, theirs)})"
     elif case.elsewhere:
-        yield f"It failed on {_places(case, case.elsewhere)} too"
+        yield f"It also failed on {_places(case, case.elsewhere)}"
     elif complete and case.cause.blame in _MAY_BE_OURS and not case.reruns:
-        yield "No other stack has it"
+        yield "It has not been seen on any other stack"
 
 
 def _places(case: Case, sightings: list[Sighting]) -> str:

@@ -25,6 +25,7 @@ class Sighting:
     infra: bool = False
     passed_on_rerun: bool = False
     called_flaky: bool = False  # by the classifier
+    pushed_since: bool = False  # its PR has another head by now; not stored, but looked up
 
 
 @dataclass(frozen=True)

@@ -55,11 +55,16 @@ def is_about_the_pull(job: str) -> bool:
     return is_label_check(job) or bool(_ABOUT_THE_PULL.search(job))
 
 
+def is_always_called_new(job: str) -> bool:
+    """Dr. CI does not compare a linter's failure with the merge base."""
+    return "lint" in job.lower()
+
+
 def is_never_flaky(job: str) -> bool:
     """Dr. CI does not excuse these, so there is no need to wait for its word."""
     step = job.rpartition(" / ")[2].partition(" (")[0]
     builds = _BUILD.search(step) and not _TEST.search(step)
-    return bool(builds) or "lint" in job.lower() or is_about_the_pull(job)
+    return bool(builds) or is_always_called_new(job) or is_about_the_pull(job)
 
 
 def builds_docker_images(job: str) -> bool:

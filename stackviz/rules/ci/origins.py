@@ -38,13 +38,13 @@ def trace_origins(tree: Tree) -> None:
 def _attribute(sightings: list[Sighting]) -> None:
     (origin, first), (node, cause) = sightings[0], sightings[-1]
     cause.origin = origin.number
-    # A failure that a PR in between had mended may be anyone's.
-    mended = first.fixed_by and any(n.number == first.fixed_by for n in node.ancestors())
-    cause.origin_certain = cause.blocking and not mended and _is_certain(origin, first)
+    # A failure that a PR in between had fixed may be anyone's.
+    fixed_between = first.fixed_by and any(n.number == first.fixed_by for n in node.ancestors())
+    cause.origin_certain = cause.blocking and not fixed_between and _is_certain(origin, first)
     if cause.blocking and not (cause.own or cause.infra or cause.origin_certain):
         cause.origin_waits_for = sorted(_undecided(origin, first))
     culprit = next((lower for lower, seen in sightings if seen.blocking), node)
-    if culprit is not node and not mended:
+    if culprit is not node and not fixed_between:
         node.inherited[cause.key] = culprit.number
 
 

@@ -9,7 +9,7 @@ from stackviz.rules.ci import jobs
 from stackviz.rules.ci.causes import SharedError, group_errors, ranked_causes
 from stackviz.rules.ci.classifiers import choose_classifier
 from stackviz.rules.ci.classifiers.base import EXCUSED, Classifier, FailedJob
-from stackviz.rules.ci.consequences import find_consequences, has_no_ci_title, put_off
+from stackviz.rules.ci.consequences import deferral_gates, find_consequences, has_no_ci_title
 from stackviz.rules.facts import PullFacts, RepositoryFacts
 from stackviz.rules.landing.policy import LandingPolicy
 
@@ -37,7 +37,7 @@ def read_ci(
     for job in failed:
         job.blocking = policy.blocks(job.name, excused=heeded and job.category in EXCUSED)
     find_consequences(failed)
-    gates = set(put_off(failed, facts))
+    gates = set(deferral_gates(failed, facts))
     failed = sorted((job for job in failed if job not in gates), key=lambda job: not job.blocking)
     errors, checks = group_errors(failed), facts.checks
     ci = CI(
@@ -50,7 +50,7 @@ def read_ci(
         deferred=bool(gates),
     )
     classifier.add_report(ci)
-    doubt = _why_put_off(gates, facts) if gates else _doubt(failed, classifier)
+    doubt = _why_deferred(gates, facts) if gates else _doubt(failed, classifier)
     ci.state, ci.note = _state(ci, doubt)
     deadline = min(classifier.deadlines, default=None)
     return CIResult(ci, doubt is not None, classifier.name, errors, deadline)
@@ -68,12 +68,12 @@ def _state(ci: CI, doubt: str | None) -> tuple[CIState, str | None]:
     return "unknown" if doubt else "passing", doubt
 
 
-def _why_put_off(gates: set[FailedJob], facts: PullFacts) -> str:
+def _why_deferred(gates: set[FailedJob], facts: PullFacts) -> str:
     if has_no_ci_title(facts):
-        return "CI is put off by [no-ci] in the title. To run it, remove that and push."
+        return "CI is deferred by [no-ci] in the title. To run it, remove that and push."
     if any("[no-ci]" in (job.errors[0].headline or "") for job in gates):
-        return "CI was put off by [no-ci] in an earlier title. To run it, re-run its jobs or push."
-    return "CI is put off while the PR is this deep in its stack. The label ciflow/trunk runs it."
+        return "CI was deferred by [no-ci] in an earlier title. To run it, re-run its jobs or push."
+    return "CI is deferred because the PR is too deep in its stack. To run it, add ciflow/trunk."
 
 
 def _doubt(failed: list[FailedJob], classifier: Classifier) -> str | None:

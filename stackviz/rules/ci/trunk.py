@@ -31,7 +31,13 @@ def view_trunk(shared: SharedError, base: TrunkRun | None, recent: list[TrunkRun
     shas = [run.sha for run in recent]
     runs = recent if not base or base.sha in shas else [base, *recent]
     base_index = shas.index(base.sha) if base and base.sha in shas else 0 if base else -1
-    families = shared.families
+    # The trunk may run the same tests in a workflow of its own, under other names.
+    families = shared.families | {
+        family
+        for run in runs
+        for family, errors in run.failed.items()
+        if any(key == shared.error.key for key, _ in errors)
+    }
     results = {index: _result(shared, families, run) for index, run in enumerate(runs)}
     if base:  # the PR's own copy has had the logs of these very jobs read
         results[base_index] = _result(shared, families, base) or results[base_index]

@@ -8,12 +8,15 @@ from stackviz.rules.tree import Node, Tree
 
 def find_untested(tree: Tree) -> None:
     bottoms: dict[Node | None, Node] = {}
+    # One that ran on any upper PR does not ask for the base: the others' files did not start it.
+    uppers = [node for node in tree.open if not _targets_trunk(node, tree)]
+    for_any_base = {name for node in uppers for name in _workflows(node) or ()}
     for node in tree.open:
         bottom = bottoms[node] = bottoms.get(node.parent, node)
         if not _targets_trunk(bottom, tree) or _targets_trunk(node, tree) or node.ci.deferred:
             continue
         theirs, ours = _workflows(bottom), _workflows(node)
-        if theirs is None or ours is None or not (missing := sorted(theirs - ours)):
+        if theirs is None or ours is None or not (missing := sorted(theirs - for_any_base)):
             continue
         node.ci.note = (
             f"{words.listing(missing, 5)} ran on #{bottom.number} but not here, and may run only"

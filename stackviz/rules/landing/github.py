@@ -36,8 +36,10 @@ class GitHubMerge(UnderBranchRules):
     def caveats(self, node: Node, path: list[Node]) -> Iterator[str]:
         if path[-1:] == [node] and self.rules.merge_queue:
             yield f"Merging #{node.number} adds it to the merge queue, which tests it again."
+        if path[-1:] == [node] and self.is_for_a_release:
+            yield f"#{node.number} merges into {self.trunk}, not into the default branch."
         if node in path and self.facts.classic:
-            yield f"Merging #{node.number} only starts its landing: a follow-up PR takes it on."
+            yield f"Merging #{node.number} does not land it yet: a bot then opens a follow-up PR."
         yield from super().caveats(node, path)
 
     @property

@@ -50,9 +50,12 @@ def _method(event: Event, facts: PullFacts | None) -> LandingMethod | None:
         return "merge_bot"
     if event.method == "merge button":
         return "github"
-    # The bot's commits carry the same trailer, but only ghstack merges a PR into its own base.
-    by_ghstack = facts and facts.ghstack and (facts.pull.state == "MERGED" or event.actor)
-    return "ghstack_land" if event.method == "ghstack land" and by_ghstack else None
+    if not (event.method == "ghstack land" and facts and facts.ghstack):
+        return None
+    # The bot's commits carry the same trailer, but it labels what it lands and is their committer.
+    no_trace_of_the_bot = facts.pull.labels is not None and not facts.knows_merge_bot
+    by_ghstack = facts.pull.state == "MERGED" or event.actor or no_trace_of_the_bot
+    return "ghstack_land" if by_ghstack else None
 
 
 def _was_closed_by_the_bot(facts: PullFacts) -> bool:

@@ -38,13 +38,15 @@ def out_of_date(node: Node, tree: Tree, *, rebase: bool) -> Blocker:
 
 
 def blocked_by_github(node: Node, tree: Tree, rules: BranchRules) -> Blocker:
-    text = f"is blocked by a rule of {node.policy.trunk or 'its base'} that GitHub does not name"
+    text = f"is blocked by a branch rule of {node.policy.trunk or 'its base'}"
     step = actions.for_author("fix", node, tree, f"See on GitHub what #{node.number} still needs")
     if rules.others:
         text += f" (its rules include {words.listing(rules.others)})"
     elif threads := node.facts.open_threads:
         text += f" (it has {words.count(threads, 'unresolved conversation')})"
         step = unresolved_conversations(node, tree, threads).action
+    else:
+        text += " (GitHub does not say which)"
     return blocker(node, "branch_rule", text, step, note="blocked by GitHub", waits_on="merge")
 
 

@@ -1,7 +1,7 @@
 """A merge that has been asked for and has no outcome yet."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from stackviz.rules import words
@@ -10,6 +10,8 @@ from stackviz.rules.history.events import MERGE_TIMEOUT
 
 if TYPE_CHECKING:
     from stackviz.rules.tree import Node, Tree
+
+_BOT_ANSWERS_WITHIN = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ def bot_merge(node: "Node", tree: "Tree") -> RunningMerge | None:
     """Its own merge, or else the one above that takes it along. Both can run at once."""
     live = [attempt for attempt in node.history.attempts if _is_live(attempt, tree)]
     if not live:
-        return None
+        return _just_requested(node, tree)
     attempt = next((own for own in reversed(live) if not own.via), live[-1])
     return RunningMerge(
         _text(node, attempt),
@@ -37,6 +39,19 @@ def bot_merge(node: "Node", tree: "Tree") -> RunningMerge | None:
         ends_by=attempt.at + MERGE_TIMEOUT if attempt.at else None,
         taken_along=attempt.via is not None,
     )
+
+
+def _just_requested(node: "Node", tree: "Tree") -> RunningMerge | None:
+    """The bot takes a minute to answer, and a second command would cancel the first."""
+    last = node.facts.bot_comments[-1] if node.facts.bot_comments else None
+    if not (last and last.at and last.message.kind == "merge_requested"):
+        return None
+    if tree.now >= (ends_by := last.at + _BOT_ANSWERS_WITHIN):
+        return None
+    text = "waits for the merge bot to start" + (
+        f" at {last.author}'s request" if last.author else ""
+    )
+    return RunningMerge(text, "merge requested", last.at, last.url, ends_by)
 
 
 def _is_live(attempt: Event, tree: "Tree") -> bool:

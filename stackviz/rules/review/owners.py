@@ -10,7 +10,10 @@ from stackviz.formats.text import NUMBER
 from stackviz.rules.facts import FollowUp, PullFacts
 from stackviz.snapshot import PullSnapshot
 
-_CHERRY_PICK = re.compile(rf"cherry-pick-({NUMBER})-by-")
+# The branches of PyTorch's bot, of the backport actions and of Mergify.
+_CHERRY_PICK = re.compile(
+    rf"(?:cherry-pick-|backport[-/](?:pr-)?|mergify/(?:bp|copy)/.+/pr-)({NUMBER})(?:-by-|-to-|$)"
+)
 _NAMED_AUTHOR = re.compile(r"^ghstack PR number:\s++\S++ by @([\w-]{1,60})", re.MULTILINE)
 _ORIG_BRANCH = re.compile(r"gh/([^/]+)/\d+/orig")
 

@@ -51,7 +51,8 @@ def rebase(node: Node, tree: Tree, text: str) -> Action:
 
 
 def resolve_conflict(node: Node, tree: Tree, files: list[str]) -> Action:
-    text = f"Rebase #{node.number}" + (f" and resolve {words.listing(files)}" if files else "")
+    text = f"Rebase #{node.number} and resolve the conflict"
+    text += f" in {words.listing(files)}" if files else ""
     return for_author("rebase", node, tree, text, check_out(node, tree))
 
 

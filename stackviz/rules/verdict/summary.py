@@ -164,7 +164,9 @@ def _waiting(tree: Tree, blockers: list[Blocker]) -> Summary:
         summary = f"#{lowest.number} would merge into {base}, which is not a trunk."
         step = actions.for_author("rebase", lowest, tree, f"Change the base of #{lowest.number}")
         return Summary("waiting", summary, step, "author")
-    texts = [blocker.text for blocker in own if blocker.kind != "missing_label"] or [own[0].text]
+    # An answered request for changes already says whose review is awaited.
+    left_out = {"missing_label", "review" if own[0].kind == "changes_requested" else None}
+    texts = [blocker.text for blocker in own if blocker.kind not in left_out] or [own[0].text]
     return _because_of("waiting", f"#{lowest.number} {words.listing(texts[:2])}.", own[0])
 
 

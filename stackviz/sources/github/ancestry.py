@@ -2,7 +2,7 @@
 
 import re
 
-from stackviz.rules.branches import ghstack_role
+from stackviz.rules.branches import ghstack_role, is_release
 from stackviz.snapshot import Ancestry, OrigCommit, PullSnapshot
 from stackviz.sources.github import batches
 from stackviz.sources.github.answer import dig, next_cursor, nodes
@@ -16,7 +16,12 @@ _FIRST_LOOK = 10  # most stacks are shallower, and the rest of the page is the t
 _DEEPEST = 500
 _RELEASES_TRIED = 6
 _HISTORY = ("compare", "headTarget", "history")
-_RELEASE = re.compile(r"releases?(?:[/-]v?[0-9][\w.-]*)?")
+_RELEASE_WORDS = ("release", "stable", "lts", ".x")  # GitHub finds branches by a part of their name
+_RELEASE_SEARCHES = " ".join(
+    f'by{index}: refs(refPrefix: "refs/heads/", query: "{word}", last: 100) {{ nodes {{ name }} }}'
+    for index, word in enumerate(_RELEASE_WORDS)
+)
+_TOPIC = re.compile(r"/(?!v?[0-9])")  # "release/fix-notes" is someone's work, not a version
 _BY_GHSTACK = re.compile(r"^(?:ghstack-source-id|Pull-Request):", re.MULTILINE)
 
 ANCESTRY = Batch(
@@ -36,8 +41,7 @@ RELEASES = Query(
     name="Releases",
     gives="release branches",
     needs="Contents",
-    fields=f"""{REPOSITORY} {{
-      refs(refPrefix: "refs/heads/", query: "release", last: 100) {{ nodes {{ name }} }} }}""",
+    fields=f"{REPOSITORY} {{ {_RELEASE_SEARCHES} }}",
 )
 
 
@@ -122,9 +126,10 @@ def _cut_at_releases(
 
 def _release_branches(remote: Remote) -> list[str]:
     """The newest few, by version."""
-    refs = None
+    searches = {}
     with optional():
-        refs = nodes(dig(remote.ask(RELEASES).data, "repository", "refs"))
-    names = [ref["name"] for ref in refs or [] if _RELEASE.fullmatch(ref["name"])]
+        searches = dig(remote.ask(RELEASES).data, "repository") or {}
+    found = {ref["name"] for refs in searches.values() for ref in nodes(refs) or []}
+    names = sorted(name for name in found if is_release(name) and not _TOPIC.search(name))
     names.sort(key=lambda name: [int(part) for part in re.findall(r"[0-9]+", name)])
     return names[-_RELEASES_TRIED:]

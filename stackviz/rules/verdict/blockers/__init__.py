@@ -13,6 +13,7 @@ BLOCKERS: list[Callable[[Node, Tree], Blocker | None]] = [
     ci.ci_failure,
     landing.conflict,
     landing.out_of_sync,
+    landing.off_the_trunk,
     review.changes_requested,
     landing.missing_label,
     landing.incident,

@@ -2,6 +2,7 @@
 
 from stackviz.rules import words
 from stackviz.rules.answers import Blocker
+from stackviz.rules.review.requests import latest
 from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions
 from stackviz.rules.verdict.blockers.base import blocker
@@ -32,16 +33,39 @@ def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
             note="edited on GitHub",
             waits_on="author",
         )
-    if not (node.placement.outdated and node.parent):
+    if node.placement.outdated and node.parent:
+        text = f"sits on an outdated revision of #{node.parent.number}"
+        since = latest(node.changed_at, node.parent.changed_at)
+    elif node.refused_as_out_of_sync:
+        text, since = "is out of sync with its orig branch", node.changed_at
+    else:
         return None
     return blocker(
         node,
         "out_of_sync",
-        f"sits on an outdated revision of #{node.parent.number}",
+        text,
         actions.resubmit(node, tree, f"Resubmit the stack to update #{node.number}"),
         note="needs a resubmit",
         waits_on="author",
-        since=max(filter(None, [node.changed_at, node.parent.changed_at]), default=None),
+        since=since,
+    )
+
+
+def off_the_trunk(node: Node, tree: Tree) -> Blocker | None:
+    """Both the merge bot and `ghstack land` refuse an `orig` branch with commits of no PR."""
+    if not (node.facts.stray_commits and node.policy.lands_orig_branch):
+        return None
+    trunk, commits = node.policy.trunk, words.count(node.facts.stray_commits, "commit")
+    step = f"Rebase #{node.number} onto {trunk}, unless it is meant for another branch"
+    return blocker(
+        node,
+        "release_branch",
+        f"sits on {commits} that {trunk} does not have",
+        actions.for_author("rebase", node, tree, step, node.policy.check_out_command),
+        note=f"not based on {trunk}",
+        waits_on="author",
+        needs_action=False,
+        inherited_from=node.lowest_with("release_branch"),
     )
 
 

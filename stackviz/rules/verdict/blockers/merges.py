@@ -11,8 +11,8 @@ from stackviz.rules.tree import Node, Tree
 from stackviz.rules.verdict import actions, reviews
 from stackviz.rules.verdict.blockers.base import blocker
 
-# For each reason, the kinds of blocker whose step mends it.
-_MENDED_THROUGH = {
+# For each reason, the kinds of blocker whose step fixes it.
+_FIXED_THROUGH = {
     "ci": ["ci_failure", "too_many_unrelated"],
     "pending": ["ci_failure", "ci_pending", "ci_unknown"],
     "timeout": ["ci_failure", "ci_pending", "ci_unknown"],
@@ -26,7 +26,7 @@ _MENDED_THROUGH = {
 }
 _REASONS = {
     "label": "it has no release notes label",
-    "out_of_sync": "{subject} is out of step with its orig branch",
+    "out_of_sync": "{subject} is out of sync with its orig branch",
     "incident": "an incident had stopped all merges",
     "internal": "{subject} has changes that must land through Phabricator",
     "new_commits": "it was pushed to meanwhile",
@@ -34,25 +34,49 @@ _REASONS = {
     "timeout": "its checks did not finish in time",
     "docker": "its new Docker images were not built",
     "greenlight": "greenlight has not approved the latest commit",
-    "review": "{subject} lacks an approval that counts",
+    "review": "{subject} lacks a required approval",
 }
 
 
-def merge_failed(node: Node, tree: Tree) -> Blocker | None:
-    """It comes after the PR's other blockers, as one of them may be the reason."""
+def heed_refusals(tree: Tree) -> None:
+    """What the bot holds against a PR stops it, whichever PR of the stack got the command."""
+    for node in tree.open:
+        if not (found := _standing_failure(node, tree)):
+            continue
+        _, message, blamed = found
+        approved = all(suspect.approval.granted for suspect in _suspects(message, node, blamed))
+        if message.problem == "out_of_sync":
+            blamed.refused_as_out_of_sync = True
+        elif message.problem == "review" and approved:
+            blamed.approval.lacking = "needs an approval that the merge bot accepts"
+
+
+def _standing_failure(node: Node, tree: Tree) -> tuple[Event, Message, Node] | None:
+    """The failed merge, what was said of it, and the PR that it is about."""
     failure = standing_setback(node, "merge_failed")
     if not failure or node.policy.has_retried_since(failure.at):
         return None
     messages = (comment.message for comment in reversed(node.facts.bot_comments))
     message = next(message for message in messages if message.kind == failure.kind)
     blamed = tree.nodes.get(message.blamed or 0, node)
-    if _is_mended(message, blamed, failure.at, tree):
+    return None if _is_resolved(message, blamed, failure.at, tree) else (failure, message, blamed)
+
+
+def _suspects(message: Message, node: Node, blamed: Node) -> list[Node]:
+    """Before 2026 the bot did not say which PR of the stack it meant."""
+    return [blamed] if message.blamed else [node, *node.ancestors()]
+
+
+def merge_failed(node: Node, tree: Tree) -> Blocker | None:
+    """It comes after the PR's other blockers, as one of them may be the reason."""
+    if not (found := _standing_failure(node, tree)):
         return None
+    failure, message, blamed = found
     action, waits_on = _next_step(message, failure, node, blamed, tree)
     return blocker(
         node,
         "merge_failed",
-        _text(message),
+        _text(message, node),
         action,
         note="left the queue" if message.method == "merge queue" else "merge failed",
         waits_on=waits_on,
@@ -61,10 +85,10 @@ def merge_failed(node: Node, tree: Tree) -> Blocker | None:
     )
 
 
-def _text(message: Message) -> str:
+def _text(message: Message, node: Node) -> str:
     queued = message.method == "merge queue"
     lead = "was removed from the merge queue" if queued else "failed to merge"
-    subject = f"#{message.blamed}" if message.blamed else "it"
+    subject = "it" if message.blamed in (None, node.number) else f"#{message.blamed}"
     if message.problem == "ci" and message.checks:
         return f"{lead} because {_failed_jobs(message)}"
     if message.problem == "ci" and queued:
@@ -90,10 +114,8 @@ def _failed_jobs(message: Message) -> str:
 def _next_step(
     message: Message, failure: Event, node: Node, blamed: Node, tree: Tree
 ) -> tuple[Action, Wait]:
-    # Before 2026 the bot did not say which PR of the stack it meant.
-    suspects = [blamed] if message.blamed else [node, *node.ancestors()]
-    for suspect in suspects:
-        for kind in _MENDED_THROUGH.get(message.problem or "", []):
+    for suspect in _suspects(message, node, blamed):
+        for kind in _FIXED_THROUGH.get(message.problem or "", []):
             if (found := suspect.blocker(kind)) and _is_about(message, suspect):
                 return found.action, "review" if kind == "review" else "merge"
     return _own_step(message, failure, blamed, tree), "merge"
@@ -129,13 +151,13 @@ def _own_step(message: Message, failure: Event, node: Node, tree: Tree) -> Actio
         case "ci":
             step = f"Fix or re-run the jobs that stopped #{number}, then merge again"
         case _:
-            step = f"Fix what stopped #{number}, then merge again"
+            step = f"Read why the merge of #{number} failed, fix that, and merge again"
     action = actions.fix(node, tree, step)
     action.url = failure.url or action.url
     return action
 
 
-def _is_mended(message: Message, node: Node, at: datetime | None, tree: Tree) -> bool:
+def _is_resolved(message: Message, node: Node, at: datetime | None, tree: Tree) -> bool:
     if node.state in ("landed", "closed"):
         return True
     if message.blamed and at and (node.changed_at or at) > at:

@@ -21,7 +21,7 @@ def changes_requested(node: Node, tree: Tree) -> Blocker | None:
         return blocker(
             node,
             "changes_requested",
-            f"has answered the request for changes by {words.listing(who)}",
+            f"waits for {words.listing(who)} to review it again",
             reviews.review(node, tree, awaited[0]),
             note="changes to review",
             waits_on="review",
