@@ -27,7 +27,7 @@ install() {
     [ -f "$stamp" ] && [ "$wanted" = "$(cat "$stamp")" ] && return
     echo "Installing what is missing into $root/.venv. The first time takes a minute." >&2
     "$python" -m pip install -qq --disable-pip-version-check -r "$root/$1" >&2 ||
-        fail "pip could not install $1. Mend what it reports above, and run this again."
+        fail "pip could not install $1. Fix what it reports above, and run this again."
     echo "$wanted" >"$stamp"
 }
 

@@ -61,7 +61,7 @@ def _scan(text: str) -> Iterator[slice]:
 
 
 def _ran_out(error: json.JSONDecodeError) -> bool:
-    """Whether more text might have mended it."""
+    """Whether more text might have completed it."""
     return error.msg.startswith("Unterminated") or error.pos >= len(error.doc) - _LONGEST_TOKEN
 
 

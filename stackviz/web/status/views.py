@@ -19,7 +19,7 @@ from stackviz.web.status import heartbeat, landing, probes
 @require_safe
 @never_cache
 def healthz(request: HttpRequest) -> HttpResponse:
-    """503 only when this process cannot serve pages: restarting it would not mend a worker."""
+    """503 only when this process cannot serve pages: restarting it would not fix a worker."""
     try:
         probes.read_every_table()
         worker, sound = bool(heartbeat.live_workers()), not probes.a_page_met_damage()
