@@ -5,7 +5,7 @@ import re
 from stackviz.rules.branches import ghstack_role, is_release
 from stackviz.snapshot import Ancestry, OrigCommit, PullSnapshot
 from stackviz.sources.github import batches
-from stackviz.sources.github.answer import dig, next_cursor, nodes
+from stackviz.sources.github.answer import Json, dig, next_cursor, nodes
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.queries import PAGE, REPOSITORY, first, quoted
 from stackviz.sources.github.reads import Batch, Query
@@ -126,7 +126,7 @@ def _cut_at_releases(
 
 def _release_branches(remote: Remote) -> list[str]:
     """The newest few, by version."""
-    searches = {}
+    searches: Json = {}
     with optional():
         searches = dig(remote.ask(RELEASES).data, "repository") or {}
     found = {ref["name"] for refs in searches.values() for ref in nodes(refs) or []}
