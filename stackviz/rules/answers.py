@@ -100,7 +100,7 @@ class CI(Record, kw_only=True):
     report_at: datetime | None = None
     report_outdated: bool = False
     note: str | None = None  # why the state is unknown or incomplete
-    deferred: bool = False  # CI was put off on purpose, so there is nothing to fix
+    deferred: bool = False  # CI was held back on purpose, so there is nothing to fix
 
 
 class Blocker(Record, kw_only=True):
@@ -114,7 +114,7 @@ class Blocker(Record, kw_only=True):
     actor: str | None = None
     quotation: str = ""  # a person's own words for it, such as the reason for a revert
     holds_up: int = 0  # open PRs above
-    inherited_from: int | None = None  # set when a lower PR is the one to mend
+    inherited_from: int | None = None  # set when a lower PR is the one to fix
     reasons: list[str] = []  # stable ids, such as cause keys: a push that fails alike keeps them
     since: datetime | None = None
 
@@ -316,4 +316,5 @@ class StackAnswer(Record, kw_only=True):
     @property
     def command(self) -> str | None:
         """The command that lands everything landable."""
-        return next((action.command for action in self.actions if action.kind == "land"), None)
+        lands = (a for a in self.actions if a.kind == "land" and a.pull in self.landable)
+        return next((action.command for action in lands), None)

@@ -7,13 +7,13 @@ from django.db import transaction
 from django.utils import timezone
 from msgspec.json import decode
 
-from stackviz.rules.ci import sightings
+from stackviz.rules.ci import jobs, sightings
 from stackviz.rules.ci.history import TrunkRun
 from stackviz.snapshot import Checks, CommitState
 from stackviz.stacks import failure_history, repositories
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.merging import keep_details
-from stackviz.stacks.models import Repository, TrunkChecks, TrunkCommit
+from stackviz.stacks.models import CauseHit, Repository, TrunkChecks, TrunkCommit
 
 RECENT = 20  # commits whose jobs are kept by name
 
@@ -97,3 +97,7 @@ def save_checks(repository: Repository, commits: Iterable[Checks]) -> set[str]:
 def _judge_again(repository: Repository, before: list[TrunkRun], now: datetime) -> None:
     runs = before + failure_history.recent_trunk_runs(repository)
     failure_history.judge_again(repository, {key for run in runs for key in run.keys}, now)
+    # Dr. CI's line for a lint failure has another key than the trunk's log gives it.
+    linted = {run.sha for run in runs if any(map(jobs.is_always_called_new, run.failed))}
+    hits = CauseHit.objects.filter(repository=repository, blocking=True, stack__base_sha__in=linted)
+    failure_history.judge_again(repository, set(hits.values_list("key", flat=True)), now)

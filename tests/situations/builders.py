@@ -10,6 +10,7 @@ from tests.situations.replay import replay
 
 NAME = "example/widgets"
 NOW = datetime(2027, 1, 4, 16, tzinfo=UTC)
+BOT = {".github/pytorch-probot.yml": "mergebot: True\n"}
 EXIT = "##[error]Process completed with exit code 1.\n"
 
 

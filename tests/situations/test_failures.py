@@ -1,23 +1,14 @@
 """Whose fault a failure is and what to do, from GitHub's answers to the stack's next step."""
 
-from functools import partial
-
 import pytest
 
 from stackviz.reports import failure_trends
 from stackviz.sources.demo.text import Fail, drci_comment
 from stackviz.stacks import trunk_state
 from stackviz.sync.requests import request_logs
-from tests.situations import builders
-from tests.situations.builders import EXIT, NAME, ago, failing, job, oid, pull, step, trunk
+from tests.situations.builders import BOT, EXIT, NAME, ago, failing, job, oid, pull, step, trunk
 
-BOT = {".github/pytorch-probot.yml": "mergebot: True\n"}
 BROKEN, PASSING = [failing("unit", "test_sum")], [job("unit")]
-
-
-@pytest.fixture
-def play(github, db, tmp_path):
-    return partial(builders.play, github, tmp_path)
 
 
 def cause(row):
@@ -283,7 +274,7 @@ def test_a_workflow_that_ran_only_on_the_bottom_pr_is_missed_above(play, via, up
 )
 def test_failures_are_ignored_only_if_all_are_the_trunks(play, checks, history, command):
     row = play(step(pull(1, *checks, **on(0)), files=BOT, **trunk(*history)))[1]
-    assert row.stack.answer.landable == []
+    assert (row.stack.answer.landable, row.stack.answer.command) == ([], None)
     assert next_step(row).command.endswith(command) if command else next_step(row).kind == "wait"
 
 
@@ -299,3 +290,40 @@ def test_drcis_line_gets_its_log_only_for_someone_who_looks(play, github):
     opened = cause(play(step())[2])
     assert "test_sum" in opened.log[opened.telling]
     assert opened.key == cause(rows[2]).key
+
+
+def test_a_job_that_failed_for_an_earlier_title_is_run_again(play):
+    row = play(step(pull(1, job("check-ci", "FAILURE", annotations=[{"message": NO_CI}]))))[1]
+    assert (row.stack.verdict, next_step(row).kind) == ("waiting", "rerun")
+
+
+def test_the_trunk_may_run_the_tests_in_a_workflow_of_its_own(play):
+    history = trunk([failing("main / unit", "test_sum")], [job("main / unit")])
+    assert next_step(play(step(pull(1, *BROKEN, **on(0)), **history))[1]).kind == "rebase"
+
+
+def test_authors_who_have_all_pushed_since_show_no_broken_trunk(play):
+    before = [pull(n, *BROKEN, author=f"dev{n}") for n in (1, 2)]
+    after = [pull(n, *PASSING, author=f"dev{n}", push=1) for n in (1, 2)]
+    row = play(step(*before), step(*after), step(pull(3, *BROKEN)))[3]
+    assert (cause(row).blame, next_step(row).kind) == ("unknown", "fix")
+
+
+@pytest.mark.parametrize(
+    ("author", "theirs", "kind"),
+    [("ann", "os", "rebase"), ("bo", "os", "rebase"), ("bo", "re", "fix")],
+)
+def test_lint_that_drci_calls_new_is_compared_with_the_trunk(play, author, theirs, kind):
+    def lint(name):
+        log = f">>> Lint for a.py:\n\n  Error (RUFF) F401\n    `{name}` is unused\n{EXIT}"
+        return job("Lint / all", "FAILURE", log=log)
+
+    report = drci(1, Fail("Lint / all", ">>> Lint for a.py:"))
+    ours = pull(1, lint("os"), author=author, comments=report, **on(0))
+    history = trunk([lint(theirs)], [job("Lint / all")])
+    assert next_step(play(step(ours, files=BOT, **history))[1]).kind == kind
+
+
+def test_the_command_to_reproduce_has_the_variables_of_the_jobs_config(play):
+    row = play(step(pull(1, failing("test (crossref, 1, 2, linux.large)", "test_sum"))))[1]
+    assert cause(row).reproduce.startswith("PYTORCH_TEST_WITH_CROSSREF=1 ")

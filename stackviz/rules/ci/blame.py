@@ -88,9 +88,8 @@ class Case:
 
     @property
     def called_new(self) -> bool:
-        """A classifier has compared it with the merge base."""
-        compared = (job for job in self.shared.jobs if not jobs.is_always_called_new(job.name))
-        return bool(self.node.checked.classifier) and any(j.category == "new" for j in compared)
+        """A classifier knows of no such failure on the merge base."""
+        return bool(self.node.checked.classifier) and "new" in self.shared.categories
 
     @property
     def on_tested_trunk(self) -> bool:

@@ -91,7 +91,7 @@ def _from_base(case: Case) -> Iterator[str]:
     elif result or case.cause.generic:
         return
     elif case.called_new:
-        yield f"{case.node.checked.classifier} does not find it on the merge base"
+        yield f"{case.node.checked.classifier} calls it a new failure"
     elif case.cause.blame == "unknown":
         yield f"The job has no known result on {trunk}, at the stack's base"
 

@@ -25,6 +25,7 @@ class CIResult:
     changes_at: datetime | None = None  # when a job has waited too long for Dr. CI
     missing_workflows: list[str] = field(default_factory=list)  # that ran on the bottom PR
     after_revert: RevertChecklist | None = None
+    outdated_gates: list[FailedJob] = field(default_factory=list)  # failed for an earlier title
     not_the_stacks: set[str] = field(default_factory=set)  # causes that are shown to be the trunk's
 
 
@@ -37,8 +38,9 @@ def read_ci(
     for job in failed:
         job.blocking = policy.blocks(job.name, excused=heeded and job.category in EXCUSED)
     find_consequences(failed)
-    gates = set(deferral_gates(failed, facts))
-    failed = sorted((job for job in failed if job not in gates), key=lambda job: not job.blocking)
+    gates = deferral_gates(failed, facts)
+    stopped = set(gates)
+    failed = sorted((job for job in failed if job not in stopped), key=lambda job: not job.blocking)
     errors, checks = group_errors(failed), facts.checks
     ci = CI(
         sha=facts.head_sha,
@@ -50,10 +52,13 @@ def read_ci(
         deferred=bool(gates),
     )
     classifier.add_report(ci)
+    outdated = gates if _is_for_an_earlier_title(gates, facts) else []
     doubt = _why_deferred(gates, facts) if gates else _doubt(failed, classifier)
     ci.state, ci.note = _state(ci, doubt)
     deadline = min(classifier.deadlines, default=None)
-    return CIResult(ci, doubt is not None, classifier.name, errors, deadline)
+    return CIResult(
+        ci, doubt is not None, classifier.name, errors, deadline, outdated_gates=outdated
+    )
 
 
 def _state(ci: CI, doubt: str | None) -> tuple[CIState, str | None]:
@@ -68,10 +73,15 @@ def _state(ci: CI, doubt: str | None) -> tuple[CIState, str | None]:
     return "unknown" if doubt else "passing", doubt
 
 
-def _why_deferred(gates: set[FailedJob], facts: PullFacts) -> str:
+def _is_for_an_earlier_title(gates: list[FailedJob], facts: PullFacts) -> bool:
+    named = any("[no-ci]" in (job.errors[0].headline or "") for job in gates)
+    return named and not has_no_ci_title(facts)
+
+
+def _why_deferred(gates: list[FailedJob], facts: PullFacts) -> str:
     if has_no_ci_title(facts):
         return "CI is deferred by [no-ci] in the title. To run it, remove that and push."
-    if any("[no-ci]" in (job.errors[0].headline or "") for job in gates):
+    if _is_for_an_earlier_title(gates, facts):
         return "CI was deferred by [no-ci] in an earlier title. To run it, re-run its jobs or push."
     return "CI is deferred because the PR is too deep in its stack. To run it, add ciflow/trunk."
 

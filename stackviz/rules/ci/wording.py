@@ -14,6 +14,7 @@ _BLAMES = {
     "unknown": "origin not known",
 }
 _LINT = re.compile(r">>> Lint for (\S+?):?(?: |$)")
+_ASIDE = re.compile(r" \([^()]*\)$")
 _UNITTEST_PLACE = re.compile(r" \([\w.]+\)$")
 
 
@@ -39,7 +40,7 @@ def describe(causes: list[Cause], failures: list[Failure]) -> str:
         return f"fails in {len(causes)} ways ({words.listing([*map(_label, causes)], 2)})"
     if first.infra:
         lost = sum(failure.blocking and first.key in failure.causes for failure in failures)
-        return f"lost {words.count(lost, 'job')} to infrastructure ({_label(first)})"
+        return f"has an infrastructure failure in {words.count(lost, 'job')} ({_label(first)})"
     if all("lint" in job.lower() for job in first.jobs) and not first.generic:
         lint = _LINT.match(first.text)
         return (
@@ -52,8 +53,8 @@ def describe(causes: list[Cause], failures: list[Failure]) -> str:
 
 def _label(cause: Cause) -> str:
     if cause.infra:
-        kind = words.clip(cause.text.partition(" (")[0], 70)
-        return kind[0].lower() + kind[1:] if kind[1:2].islower() else kind
+        text = words.clip(_ASIDE.sub("", cause.text), 70)
+        return text[0].lower() + text[1:] if text.partition(" ")[0].istitle() else text
     if cause.generic:
         return words.clip(jobs.family(cause.jobs[0]), 70)
     return failing_test(cause) or words.clip(cause.text.removeprefix(">>> "), 70)

@@ -7,8 +7,9 @@ from functools import partial
 from django.db import transaction
 from django.utils import timezone
 
+from stackviz.rules.ci import jobs
 from stackviz.rules.ci.classifiers.drci import JUDGING_TIME
-from stackviz.snapshot import Checks, PullSnapshot
+from stackviz.snapshot import Checks, FailedCheck, PullSnapshot
 from stackviz.sources.github.client import optional
 from stackviz.sources.github.errors import RateLimited
 from stackviz.stacks import failure_history, repositories
@@ -64,7 +65,9 @@ def _explain(
             done = done and reader.read(logs.cancelled_by_others(checks, ci), with_logs=False)
             if done and classified and pull.stack_id in watched:
                 done = reader.read(logs.without_lines(checks, ci))
-            elif done and checks.failed and not classified:
+            elif done and classified:
+                done = reader.read(_lint_that_the_trunk_fails(session, checks))
+            elif done and checks.failed:
                 sha = pull.stack.base_sha if pull.stack else ""
                 base, done = read_base(session, reader, sha, checks)
         elif not classified and _closed_lately(stored):
@@ -77,6 +80,17 @@ def _explain(
     if any(failure.category == "unjudged" for failure in ci.failures):
         return JUDGING_TIME
     return RETRY_LATER if base and base.running_count else None
+
+
+def _lint_that_the_trunk_fails(session: Session, checks: Checks) -> list[FailedCheck]:
+    """Only the logs can tell whether these are the trunk's: Dr. CI calls them all new."""
+    linters = [check for check in checks.failed or [] if jobs.is_always_called_new(check.name)]
+    if not (unread := [check for check in linters if logs.is_unread(check)]):
+        return []
+    red = {
+        name for run in failure_history.recent_trunk_runs(session.repository) for name in run.failed
+    }
+    return [check for check in unread if jobs.family(check.name) in red]
 
 
 def _closed_lately(pull: PullSnapshot) -> bool:

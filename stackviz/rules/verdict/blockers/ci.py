@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from stackviz.formats.logs import Kind
 from stackviz.rules import words
 from stackviz.rules.answers import Action, Blocker, Cause
 from stackviz.rules.ci import jobs
@@ -69,6 +70,8 @@ def _describe(node: Node, own: list[Cause]) -> tuple[str, str]:
         names = words.listing([job.name for job in failed])
         return f"has a workflow that could not start ({names})", "could not start"
     if all(job.cancelled and job.errors[0].generic for job in failed):
+        if all(job.errors[0].kind == Kind.TIMEOUT for job in failed):
+            return f"has {words.count(len(failed), 'job')} that timed out", "timed out"
         return f"has {words.count(len(failed), 'cancelled job')}", "cancelled"
     text = describe(own, node.ci.failures)
     if len({cause.blame for cause in own}) == 1 and own[0].blame in _SHARED_BLAME:
@@ -135,10 +138,22 @@ def ci_pending(node: Node, tree: Tree) -> Blocker | None:
 def ci_unknown(node: Node, tree: Tree) -> Blocker | None:
     if node.ci.state != "unknown":
         return None
+    if gates := node.checked.outdated_gates:
+        rerun = remedies.rerun(node, tree, gates)
+        text = "has not run CI since [no-ci] left its title"
+        return blocker(
+            node,
+            "ci_unknown",
+            text,
+            rerun,
+            note="CI deferred",
+            waits_on="author",
+            needs_action=False,
+        )
     text, note = "has no complete CI result", "no CI result"
     step = f"Check that CI has run on #{node.number}"
     if node.ci.deferred:
-        text, note = "has its CI put off", "CI put off"
+        text, note = "has its CI deferred", "CI deferred"
         step = f"Run CI on #{node.number} when it is ready"
     elif missing := node.checked.missing_workflows:
         text, note = f"was not tested by {words.listing(missing)}", "not fully tested"

@@ -28,7 +28,7 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
             inherited_from=along.number,
         )
     if along and along.state == "open" and checklist.since == "rebased":
-        return None  # it only came off with the other, which has been mended
+        return None  # it only came off with the other, which has been fixed
     text = "was reverted"
     text += f" by {revert.actor}" if revert.actor else ""
     if why := ": ".join(filter(None, [revert.revert_class, words.quote(revert.reason)])):
