@@ -115,6 +115,7 @@ def test_another_kind_of_site_is_named_as_such(settings, reply, reason):
         (f"http://127.0.0.1:{NOWHERE_PORT}", "hunter2\nx", "STACKVIZ_TOKEN holds"),
         (f"http://127.0.0.1:{NOWHERE_PORT}", "hunter2", "Cannot reach"),
     ],
+    ids=["no scheme", "a password", "a line break", "unreachable"],
 )
 def test_a_bad_setting_is_named_without_its_secret(settings, site, token, reason):
     settings.TEAM_SERVER, settings.TEAM_SERVER_TOKEN = site, token
