@@ -127,6 +127,10 @@ class Checks(Record, kw_only=True):
     def total(self) -> int:
         return self.passed_count + self.failed_count + self.running_count
 
+    @property
+    def failed_names(self) -> list[str]:
+        return [check.name for check in self.failed or []]
+
 
 class CommitState(Record, kw_only=True):
     """A trunk commit's CI at a glance."""

@@ -70,4 +70,4 @@ class Trunk:
     def _failing_jobs(self, sha: str) -> list[str]:
         row = TrunkChecks.objects.filter(repository=self.repository, sha=sha).first()
         checks = row and row.checks
-        return sorted({check.name for check in checks.failed or []}) if checks else []
+        return sorted(set(checks.failed_names)) if checks else []

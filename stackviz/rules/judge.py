@@ -5,13 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
 
-from stackviz.formats.stack_list import MAX_STACK
 from stackviz.rules.answers import Event, PullAnswer, StackAnswer
 from stackviz.rules.ci import sightings
-from stackviz.rules.ci.after_revert import revert_caveats
 from stackviz.rules.ci.diagnosis import diagnose
 from stackviz.rules.ci.history import CommitFailures
-from stackviz.rules.ci.origins import cause_grid
 from stackviz.rules.ci.state import read_ci
 from stackviz.rules.facts import Observations, PullFacts, RepositoryFacts
 from stackviz.rules.history.events import EARLIEST
@@ -19,10 +16,10 @@ from stackviz.rules.history.pruned import frozen_ci
 from stackviz.rules.history.pushes import remember_push
 from stackviz.rules.history.related import Histories
 from stackviz.rules.landing.choice import policies
-from stackviz.rules.landing.plan import plan_landing
+from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.rules.order.archive import split_off_archives
 from stackviz.rules.order.grouping import Group, StoredPlace, group
-from stackviz.rules.order.layout import arrange
+from stackviz.rules.order.layout import Position, arrange
 from stackviz.rules.order.moves import move_event
 from stackviz.rules.order.parents import HeadBranches, Placement, place
 from stackviz.rules.review.approval import read_approval
@@ -35,10 +32,9 @@ from stackviz.rules.verdict import members
 from stackviz.rules.verdict.blockers import find_blockers
 from stackviz.rules.verdict.blockers.ci import offer_to_ignore_failures
 from stackviz.rules.verdict.blockers.merges import heed_refusals
-from stackviz.rules.verdict.naming import most_telling
 from stackviz.rules.verdict.remedies import choose_remedies
 from stackviz.rules.verdict.reviews import attention
-from stackviz.rules.verdict.summary import next_steps, ranked_blockers, summarise
+from stackviz.rules.verdict.stack import stack_answer
 
 
 @dataclass
@@ -124,35 +120,14 @@ class Judge:
             )
 
     def _judge(self, found: Group) -> JudgedStack:
-        nodes, deadlines = {}, []
         hints = self._hints(found.members) if found.members - self.placements.keys() else []
         policy_of = policies(self.repository, [self.pulls[number] for number in found.members])
-        for position in arrange(found.members, self.placements, self.histories.of, hints):
-            facts, policy = self.pulls[position.number], policy_of[position.number]
-            result = read_ci(facts, self.repository, policy, self.now)
-            node = nodes[position.number] = Node(
-                facts=facts,
-                observed=self.observations[position.number],
-                history=self.histories.of[position.number],
-                placement=self.placements.get(position.number, Placement()),
-                position=position,
-                policy=policy,
-                ci=result.ci,
-                checked=result,
-                untested=result.untested,
-                approval=read_approval(facts, policy),
-            )
-            if node.observed.ci_frozen and node.state != "open":
-                node.ci = frozen_ci(node.observed)
-            else:
-                node.observed.ci_frozen = False
-                remember_push(node, self.now)
-            if node.state == "open":
-                self._remember_place(node, found)
-                deadlines.append(result.changes_at)
-            elif self.repository.incidents is not None:
-                node.ci.incidents = []  # today's incidents are nothing to a finished PR
+        nodes = {
+            position.number: self._node(position, policy_of[position.number], found)
+            for position in arrange(found.members, self.placements, self.histories.of, hints)
+        }
         tree = Tree(nodes, self.repository, self.now)
+        deadlines = [node.ci_result.changes_at for node in tree.open]
         heed_refusals(tree)
         for node in nodes.values():
             self._read_review(node)
@@ -162,7 +137,7 @@ class Judge:
             if merge := tree.running_merge(node):
                 deadlines.append(merge.ends_by)
         offer_to_ignore_failures(tree)
-        stack = self._stack_answer(tree)
+        stack = stack_answer(tree, self.histories)
         stack.look_again_at = min(filter(None, deadlines), default=None)
         answers = {
             row.number: members.pull_answer(nodes[row.number], row, tree, self.histories)
@@ -175,6 +150,33 @@ class Judge:
             answer.attention = attention(nodes[number], stack.actions)
         failures = [sightings.on_pull(node, self.now) for node in nodes.values() if node.ci.sha]
         return JudgedStack(found, stack, answers, archived, failures)
+
+    def _node(self, position: Position, policy: LandingPolicy, found: Group) -> Node:
+        """What can be said of one PR without looking at the rest of its stack."""
+        facts = self.pulls[position.number]
+        result = read_ci(facts, self.repository, policy, self.now)
+        node = Node(
+            facts=facts,
+            observed=self.observations[position.number],
+            history=self.histories.of[position.number],
+            placement=self.placements.get(position.number, Placement()),
+            position=position,
+            policy=policy,
+            ci=result.ci,
+            ci_result=result,
+            untested=result.untested,
+            approval=read_approval(facts, policy),
+        )
+        if node.observed.ci_frozen and node.state != "open":
+            node.ci = frozen_ci(node.observed)
+        else:
+            node.observed.ci_frozen = False
+            remember_push(node, self.now)
+        if node.state == "open":
+            self._remember_place(node, found)
+        elif self.repository.incidents is not None:
+            node.ci.incidents = []  # today's incidents are nothing to a finished PR
+        return node
 
     def _read_review(self, node: Node) -> None:
         facts, observed = node.facts, node.observed
@@ -198,37 +200,6 @@ class Judge:
         observed.order_source = placement.source
         observed.placed_at = node.facts.pull.updated_at
 
-    def _stack_answer(self, tree: Tree) -> StackAnswer:
-        landing = plan_landing(tree)
-        rows = [members.member(node, tree, self.histories) for node in tree.nodes.values()]
-        blockers = ranked_blockers(tree)
-        summary = summarise(tree, blockers, landing.path)
-        seen = [row for row in rows if row.state == "open"] or [
-            r for r in rows if r.state != "unknown"
-        ]
-        face = next((row for row in reversed(seen) if row.lane == 0), (seen or rows)[-1])
-        incidents = {sev.title: sev for node in tree.open for sev in node.ci.incidents}
-        return StackAnswer(
-            title=most_telling(seen or rows).title or f"#{face.number}",
-            author=face.author,
-            verdict=summary.verdict,
-            summary=summary.sentence,
-            pulls=rows,
-            landable=[node.number for node in landing.path],
-            blockers=blockers,
-            actions=next_steps(tree, summary, blockers, landing.path),
-            caveats=[*revert_caveats(tree), *landing.caveats, *_order_caveats(tree)],
-            incidents=list(incidents.values()),
-            grid=cause_grid(tree),
-            base_sha=tree.base_sha,
-            order_inferred=any(
-                n.parent and n.placement.source == "list" for n in tree.nodes.values()
-            ),
-            waits_on=summary.waits_on,
-            since=summary.since,
-            activity_at=max(_moments(tree), default=None),
-        )
-
 
 def _with_placeholders(pulls: Mapping[int, PullFacts], archived: Set[int]) -> dict[int, PullFacts]:
     real = {number: facts for number, facts in pulls.items() if not facts.pull.missing}
@@ -240,25 +211,3 @@ def _with_placeholders(pulls: Mapping[int, PullFacts], archived: Set[int]) -> di
     }
     unseen = named - pulls.keys() - archived
     return real | {number: PullFacts.placeholder(number) for number in unseen}
-
-
-def _order_caveats(tree: Tree) -> Iterator[str]:
-    limit = f"{MAX_STACK} PRs, the limit"
-    for node in tree.open:
-        if node.facts.list_too_deep:
-            yield f"#{node.number} lists more than {limit}, so its list is ignored."
-        if node.placement.cut and node.placement.source:
-            yield f"These PRs sit on each other in a cycle, cut under #{node.number}. Resubmit."
-        elif node.placement.cut:
-            yield f"The stack is deeper than {limit}, so it is cut under #{node.number}."
-
-
-def _moments(tree: Tree) -> Iterator[datetime]:
-    """When people did something. `updated_at` is a last resort, as a bot's edits move it too."""
-    for node in tree.nodes.values():
-        pull = node.facts.pull
-        moments = [event.at for event in node.history.events]
-        moments += [push.at for push in node.observed.pushes[-1:]]
-        moments += [reviewer.turn.since for reviewer in node.reviewers if reviewer.turn]
-        moments += [pull.created_at, pull.closed_at]
-        yield from filter(None, moments if any(moments) else [pull.updated_at])

@@ -29,7 +29,7 @@ class Node:
     position: Position
     policy: LandingPolicy
     ci: CI
-    checked: CIResult  # what `ci` was made from
+    ci_result: CIResult  # what `ci` was made from
     approval: Approval
     untested: bool  # whatever fails or runs, nothing shows that its code was tested
     parent: "Node | None" = None

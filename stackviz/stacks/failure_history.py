@@ -45,7 +45,8 @@ class StoredHistory(FailureHistory):
             found = defaultdict(list)
             for values in page:
                 found[values[0]].append(Sighting(*values))
-            if len(page) == _PAGE:  # the rest is asked for again, but for a long list's old end
+            if len(page) == _PAGE:
+                # The page cut the last key short. Ask for it again, unless it has enough already.
                 last = page[-1][0]
                 enough = len(found[last]) >= _LATEST
                 asked = [key for key in asked if key < last or (key == last and enough)]
@@ -72,26 +73,25 @@ def record(repository: Repository, commits: list[CommitFailures], now: datetime)
     """Needs the repository's lock. Other stacks with these causes become due to be judged again."""
     by_commit = {(commit.sha[:64], commit.pull): commit for commit in commits}
     rows = FailureSighting.objects.filter(repository=repository)
+    known_rows = rows.filter(sha__in={sha for sha, _ in by_commit}).values_list(
+        "pk", "sha", "pull", "key", "job", "passed_on_rerun", "called_flaky", named=True
+    )
     stored = {
-        (sha, pull, key): (pk, job, reran, flaky)
-        for sha, pull, key, pk, job, reran, flaky in rows.filter(
-            sha__in={sha for sha, _ in by_commit}
-        ).values_list("sha", "pull", "key", "pk", "job", "passed_on_rerun", "called_flaky")
-        if (sha, pull) in by_commit
+        (row.sha, row.pull, row.key): row for row in known_rows if (row.sha, row.pull) in by_commit
     }
     new, reran, called_flaky = [], {}, []
     for place, commit in by_commit.items():
         for seen in commit.sightings:
             if not (known := stored.pop((*place, seen.key), None)):
                 new += [seen] if commit.open or seen.at >= now - KEEP else []
-            elif seen.passed_on_rerun and not known[2]:
-                reran[known[0]] = seen.key
-            elif seen.called_flaky and not known[3]:
-                called_flaky.append(known[0])
+            elif seen.passed_on_rerun and not known.passed_on_rerun:
+                reran[known.pk] = seen.key
+            elif seen.called_flaky and not known.called_flaky:
+                called_flaky.append(known.pk)
     # What the commit no longer shows at all, as Dr. CI drops a job that has passed.
-    for (sha, pull, key), (pk, job, already, _) in stored.items():
-        if not already and job in by_commit[sha, pull].passed:
-            reran[pk] = key
+    for gone in stored.values():
+        if not gone.passed_on_rerun and gone.job in by_commit[gone.sha, gone.pull].passed:
+            reran[gone.pk] = gone.key
     FailureSighting.objects.bulk_create((_row(repository, seen) for seen in new), batch_size=500)
     rows.filter(pk__in=reran).update(passed_on_rerun=True)
     rows.filter(pk__in=called_flaky).update(called_flaky=True)

@@ -6,7 +6,7 @@ from msgspec.json import decode
 from stackviz.formats.merge_rules import parse_merge_rules
 from stackviz.rules.answers import Event
 from stackviz.rules.facts import LandingHabits, PullFacts, RepositoryFacts
-from stackviz.rules.landing.choice import Choice, choose
+from stackviz.rules.landing.choice import LandingChoice, choose
 from stackviz.rules.landing.habits import LANDS_READ, Land, read_habits, read_land
 from stackviz.rules.landing.protection import combine
 from stackviz.snapshot import BranchRules
@@ -36,7 +36,7 @@ def repository_facts(repository: Repository) -> RepositoryFacts:
     )
 
 
-def choice(repository: Repository) -> Choice:
+def choice(repository: Repository) -> LandingChoice:
     return choose(repository_facts(repository))
 
 

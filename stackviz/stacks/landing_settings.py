@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from stackviz.rules import words
 from stackviz.rules.facts import LandingMethod, RepositoryFacts
-from stackviz.rules.landing.choice import Choice, choose
+from stackviz.rules.landing.choice import LandingChoice, choose
 from stackviz.snapshot import BranchRules
 from stackviz.stacks import landing, repositories
 from stackviz.stacks.models import Repository
@@ -41,7 +41,7 @@ def override(repository: Repository, method: LandingMethod | None) -> None:
         rebuild_due(quiet=True, repository=repository)
 
 
-def _why(repository: Repository, choice: Choice) -> str:
+def _why(repository: Repository, choice: LandingChoice) -> str:
     if choice.reason != "recent_lands":
         return _REASONS[choice.reason]
     lands = landing.latest_lands(repository)

@@ -105,7 +105,7 @@ def _job(check: FailedCheck, ran_before: list[str] | None, node: Node, tree: Tre
         label=max(labels, key=len, default=None),
     )
     checks = node.facts.checks or Checks(sha=None)
-    if runs_of(job.name, [failed.name for failed in checks.failed or []]):
+    if runs_of(job.name, checks.failed_names):
         job.now = "failed"
     elif runs_of(job.name, checks.running or []):
         job.now = "running"
@@ -157,7 +157,7 @@ def _result(job: BrokenJob, since: SinceReview) -> Item:
 def revert_caveats(tree: Tree) -> Iterator[str]:
     """For the reverts that no longer block."""
     for node in tree.open:
-        checklist, revert = node.checked.after_revert, last_revert(node)
+        checklist, revert = node.ci_result.after_revert, last_revert(node)
         if checklist and revert and not node.blocker("reverted"):
             text = f"#{node.number} was reverted before"
             text += f" ({words.quote(revert.reason)})" if revert.reason else ""

@@ -23,7 +23,7 @@ _CLASSIFIED: dict[str, Blame] = {"broken_trunk": "trunk", "flaky": "flaky", "uns
 
 
 @dataclass
-class Case:
+class FailureCase:
     """All that is known about one cause on one PR."""
 
     node: Node
@@ -89,7 +89,7 @@ class Case:
     @property
     def called_new(self) -> bool:
         """A classifier knows of no such failure on the merge base."""
-        return bool(self.node.checked.classifier) and "new" in self.shared.categories
+        return bool(self.node.ci_result.classifier) and "new" in self.shared.categories
 
     @property
     def on_tested_trunk(self) -> bool:
@@ -109,12 +109,12 @@ class Case:
 
 def is_classified(node: Node, shared: SharedError) -> bool:
     """Whether a classifier with a history of its own has excused every job that has the error."""
-    return bool(node.checked.classifier) and shared.categories <= EXCUSED - {"unjudged"}
+    return bool(node.ci_result.classifier) and shared.categories <= EXCUSED - {"unjudged"}
 
 
-def gather_cases(tree: Tree) -> list[Case]:
+def gather_cases(tree: Tree) -> list[FailureCase]:
     """One for each cause of each open PR, bottom first. The history is read only if it can help."""
-    found = [(n, c, n.checked.errors[c.key]) for n in tree.open for c in n.ci.causes]
+    found = [(n, c, n.ci_result.errors[c.key]) for n in tree.open for c in n.ci.causes]
     open_questions = {
         cause.key
         for node, cause, shared in found
@@ -135,7 +135,7 @@ def gather_cases(tree: Tree) -> list[Case]:
         if not passed
     }
     return [
-        Case(
+        FailureCase(
             node,
             tree,
             cause,
@@ -156,7 +156,7 @@ def _base(node: Node, tree: Tree) -> TrunkRun | None:
     return TrunkRun(sha=tree.base_sha) if tree.base_sha else None
 
 
-def blame_of(case: Case) -> Blame:
+def blame_of(case: FailureCase) -> Blame:
     """The first that fits."""
     cause = case.cause
     if cause.infra:
@@ -171,7 +171,7 @@ def blame_of(case: Case) -> Blame:
     return _outside_blame(case) or _stack_blame(case)
 
 
-def _outside_blame(case: Case) -> Blame | None:
+def _outside_blame(case: FailureCase) -> Blame | None:
     trunk = case.trunk
     flaky = bool(case.reruns or trunk.intermittent)
     if case.on_tested_trunk and (trunk.lasting or case.persistent or not flaky):
@@ -186,7 +186,7 @@ def _outside_blame(case: Case) -> Blame | None:
     return "unknown" if case.other_authors or trunk.failed_in else None
 
 
-def _stack_blame(case: Case) -> Blame:
+def _stack_blame(case: FailureCase) -> Blame:
     """The stack is blamed only where the job is known to pass right under the origin."""
     cause = case.cause
     origin = case.tree.nodes[cause.origin or case.node.number]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from stackviz.rules import words
-from stackviz.rules.ci.blame import Case
+from stackviz.rules.ci.blame import FailureCase
 from stackviz.rules.ci.history import Sighting
 
 _MAY_BE_OURS = ("this_pr", "lower_pr", "unknown")
@@ -19,7 +19,7 @@ _CATEGORIES = {
 }
 
 
-def evidence(case: Case) -> list[str]:
+def evidence(case: FailureCase) -> list[str]:
     cause = case.cause
     if cause.own:
         return ["The check is about the PR itself, not its code"]
@@ -40,8 +40,8 @@ def evidence(case: Case) -> list[str]:
     return sentences
 
 
-def _from_classifier(case: Case) -> Iterator[str]:
-    if name := case.node.checked.classifier:
+def _from_classifier(case: FailureCase) -> Iterator[str]:
+    if name := case.node.ci_result.classifier:
         categories = case.shared.categories
         yield from (f"{name} {said}" for kind, said in _CATEGORIES.items() if kind in categories)
     issues = sorted({(issue, job.category) for job in case.shared.jobs for issue in job.issues})
@@ -50,7 +50,7 @@ def _from_classifier(case: Case) -> Iterator[str]:
         yield f"Issue #{issue} {done}"
 
 
-def _why_unclear(case: Case) -> Iterator[str]:
+def _why_unclear(case: FailureCase) -> Iterator[str]:
     job = case.shared.jobs[0]
     if job.category == "awaiting_approval":
         yield "The workflow has not run, as it needs a maintainer's approval"
@@ -68,7 +68,7 @@ def _why_unclear(case: Case) -> Iterator[str]:
         yield "It failed again on a re-run"
 
 
-def _from_stack(case: Case) -> Iterator[str]:
+def _from_stack(case: FailureCase) -> Iterator[str]:
     cause, node = case.cause, case.node
     origin = case.tree.nodes[cause.origin or node.number]
     if origin is not node:
@@ -81,7 +81,7 @@ def _from_stack(case: Case) -> Iterator[str]:
         yield f"The job passes again on #{cause.fixed_by}"
 
 
-def _from_base(case: Case) -> Iterator[str]:
+def _from_base(case: FailureCase) -> Iterator[str]:
     trunk, result = case.trunk_name, case.trunk.at_base
     if result == "passed":
         yield f"The job passes on {trunk}, at the stack's base"
@@ -91,12 +91,12 @@ def _from_base(case: Case) -> Iterator[str]:
     elif result or case.cause.generic:
         return
     elif case.called_new:
-        yield f"{case.node.checked.classifier} calls it a new failure"
+        yield f"{case.node.ci_result.classifier} calls it a new failure"
     elif case.cause.blame == "unknown":
         yield f"The job has no known result on {trunk}, at the stack's base"
 
 
-def _from_trunk(case: Case) -> Iterator[str]:
+def _from_trunk(case: FailureCase) -> Iterator[str]:
     name, view = case.trunk_name, case.trunk
     if not view.failed_in:
         return
@@ -116,7 +116,7 @@ def _from_trunk(case: Case) -> Iterator[str]:
         yield f"No later commit of {name} is known to pass"
 
 
-def _from_reruns(case: Case) -> Iterator[str]:
+def _from_reruns(case: FailureCase) -> Iterator[str]:
     if reruns := case.reruns:
         times = {1: "once", 2: "twice"}.get(len(reruns), f"{len(reruns)} times")
         yield f"It passed on a re-run {times} since {_day(reruns[-1].at)} ({_places(case, reruns)})"
@@ -126,7 +126,7 @@ def _from_reruns(case: Case) -> Iterator[str]:
         yield f"It fails {case.times_in_stack} jobs of this stack, too many for a flaky test"
 
 
-def _from_others(case: Case) -> Iterator[str]:
+def _from_others(case: FailureCase) -> Iterator[str]:
     complete = case.tree.repository.failure_history.covers_every_stack
     if authors := case.other_authors:
         theirs = [seen for seen in case.elsewhere if seen.author in authors]
@@ -139,7 +139,7 @@ def _from_others(case: Case) -> Iterator[str]:
         yield "It has not been seen on any other stack"
 
 
-def _places(case: Case, sightings: list[Sighting]) -> str:
+def _places(case: FailureCase, sightings: list[Sighting]) -> str:
     places = [f"#{seen.pull}" if seen.pull else case.trunk_name for seen in sightings]
     return words.listing(list(dict.fromkeys(places)))
 

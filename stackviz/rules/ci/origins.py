@@ -8,15 +8,15 @@ from stackviz.rules.ci import jobs
 from stackviz.rules.ci.wording import failing_test
 from stackviz.rules.tree import Node, Tree
 
-Sighting = tuple[Node, Cause]
+_Occurrence = tuple[Node, Cause]
 
 _ONE_SUBMIT = timedelta(minutes=10)
 
 
 def trace_origins(tree: Tree) -> None:
     """Fill in each cause's `origin`, `origin_certain`, `origin_waits_for` and `fixed_by`."""
-    # For each PR, the causes seen on it or under it, with their sightings from the bottom.
-    seen_up_to: dict[Node | None, dict[str, list[Sighting]]] = {None: {}}
+    # For each PR, the causes seen on it or under it, with their occurrences from the bottom.
+    seen_up_to: dict[Node | None, dict[str, list[_Occurrence]]] = {None: {}}
     for node in tree.nodes.values():
         if not node.unfinished:
             for cause in node.ci.causes:
@@ -29,21 +29,21 @@ def trace_origins(tree: Tree) -> None:
                 for _, cause in seen_up_to[node][key]:
                     cause.fixed_by = cause.fixed_by or node.number
         for cause in node.ci.causes:
-            sightings = [*seen_up_to[node].get(cause.key, []), (node, cause)]
+            occurrences = [*seen_up_to[node].get(cause.key, []), (node, cause)]
             if not cause.own:
-                seen_up_to[node][cause.key] = sightings
-            _attribute(sightings)
+                seen_up_to[node][cause.key] = occurrences
+            _attribute(occurrences)
 
 
-def _attribute(sightings: list[Sighting]) -> None:
-    (origin, first), (node, cause) = sightings[0], sightings[-1]
+def _attribute(occurrences: list[_Occurrence]) -> None:
+    (origin, first), (node, cause) = occurrences[0], occurrences[-1]
     cause.origin = origin.number
     # A failure that a PR in between had fixed may be anyone's.
     fixed_between = first.fixed_by and any(n.number == first.fixed_by for n in node.ancestors())
     cause.origin_certain = cause.blocking and not fixed_between and _is_certain(origin, first)
     if cause.blocking and not (cause.own or cause.infra or cause.origin_certain):
         cause.origin_waits_for = sorted(_undecided(origin, first))
-    culprit = next((lower for lower, seen in sightings if seen.blocking), node)
+    culprit = next((lower for lower, seen in occurrences if seen.blocking), node)
     if culprit is not node and not fixed_between:
         node.inherited[cause.key] = culprit.number
 

@@ -14,7 +14,7 @@ def on_pull(node: Node, now: datetime) -> CommitFailures:
     pull, sha, checks = node.facts.pull, node.ci.sha or "", node.facts.checks
     where = sha, pull.updated_at or now, node.number, pull.author
     found = {}
-    for key, shared in node.checked.errors.items():
+    for key, shared in node.ci_result.errors.items():
         first = shared.jobs[0]
         if not (shared.error.generic or first.category == "above"):
             seen = sighting(first.check, shared.error, *where)

@@ -23,7 +23,7 @@ def find_untested(tree: Tree) -> None:
             f" for PRs into {bottom.facts.pull.base_ref}."
         )
         if _ci_labels(bottom) <= _ci_labels(node):  # else a label may be what started them
-            node.untested, node.checked.missing_workflows = True, missing
+            node.untested, node.ci_result.missing_workflows = True, missing
             node.ci.state = "unknown" if node.ci.state == "passing" else node.ci.state
 
 
@@ -37,7 +37,7 @@ def _workflows(node: Node) -> set[str] | None:
     checks = node.facts.checks
     if not checks or checks.passed is None:
         return None
-    names = [*checks.passed, *(checks.running or []), *(c.name for c in checks.failed or [])]
+    names = [*checks.passed, *(checks.running or []), *checks.failed_names]
     return {jobs.workflow(name) for name in names if not jobs.is_about_the_pull(name)}
 
 

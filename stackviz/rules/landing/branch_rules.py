@@ -60,8 +60,7 @@ class UnderBranchRules(LandingPolicy):
     def _ran(self) -> list[str]:
         if not (checks := self.facts.checks):
             return []
-        failed = [check.name for check in checks.failed or []]
-        return [*(checks.passed or []), *failed, *(checks.running or [])]
+        return [*(checks.passed or []), *checks.failed_names, *(checks.running or [])]
 
     def is_optional(self, job: str) -> bool:
         return self._required_checks_test_the_code and not self.is_required(job)
@@ -102,20 +101,20 @@ class UnderBranchRules(LandingPolicy):
     # What lands
 
     def blockers(self, node: Node, tree: Tree) -> Iterator[Blocker]:
-        found = list(filter(None, [self._conversations(node, tree), self._behind(node, tree)]))
+        found = list(filter(None, [self._conversations(node), self._behind(node)]))
         yield from found
         if not found and not self._is_explained(node) and (refusal := self.refusal(node, tree)):
             yield refusal
 
-    def _conversations(self, node: Node, tree: Tree) -> Blocker | None:
+    def _conversations(self, node: Node) -> Blocker | None:
         if self.rules.resolved_conversations and self.facts.open_threads:
-            return refusals.unresolved_conversations(node, tree, self.facts.open_threads)
+            return refusals.unresolved_conversations(node, self.facts.open_threads)
         return None
 
-    def _behind(self, node: Node, tree: Tree) -> Blocker | None:
+    def _behind(self, node: Node) -> Blocker | None:
         if self.status != "BEHIND" or node.blocker("conflict"):
             return None
-        return refusals.out_of_date(node, tree, rebase=self.rules.linear_history)
+        return refusals.out_of_date(node, rebase=self.rules.linear_history)
 
     def _is_explained(self, node: Node) -> bool:
         """GitHub's refusal names no rule, so it is only reported where nothing else blocks."""
@@ -127,7 +126,7 @@ class UnderBranchRules(LandingPolicy):
         if state and (state.queue_entry or state.auto_merge):
             return None  # GitHub is the one that waits
         if self.status == "BLOCKED":
-            return refusals.blocked_by_github(node, tree, self.rules)
+            return refusals.blocked_by_github(node, self.rules)
         if self.status is None and not self.facts.classic and self._only_github_can_tell:
             return refusals.not_judged_by_github(node)
         return None

@@ -14,7 +14,7 @@ from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.rules.landing.release_branch import ReleaseBranch
 
 
-class Choice(NamedTuple):
+class LandingChoice(NamedTuple):
     method: LandingMethod
     reason: Literal["administrator", "recent_lands", "files", "comments", "default"]
 
@@ -28,20 +28,20 @@ class Choice(NamedTuple):
         return self.method == "merge_bot"
 
 
-def choose(repository: RepositoryFacts, stack: Iterable[PullFacts] = ()) -> Choice:
+def choose(repository: RepositoryFacts, stack: Iterable[PullFacts] = ()) -> LandingChoice:
     """The surest evidence decides. Where the repository has none, the stack's comments may."""
     if repository.landing_override:
-        return Choice(repository.landing_override, "administrator")
+        return LandingChoice(repository.landing_override, "administrator")
     seen, configured = repository.habits.method, repository.merge_bot
     if seen and not (seen == "merge_bot" and configured is False):
-        return Choice(seen, "recent_lands")
+        return LandingChoice(seen, "recent_lands")
     if configured is not None:
-        return Choice("merge_bot" if configured else "github", "files")
+        return LandingChoice("merge_bot" if configured else "github", "files")
     if repository.merge_rules:
-        return Choice("merge_bot", "files")
+        return LandingChoice("merge_bot", "files")
     if any(facts.knows_merge_bot for facts in stack):
-        return Choice("merge_bot", "comments")
-    return Choice(
+        return LandingChoice("merge_bot", "comments")
+    return LandingChoice(
         "merge_bot" if repository.name.lower() == "pytorch/pytorch" else "github", "default"
     )
 

@@ -28,7 +28,7 @@ class GhstackLand(UnderBranchRules):
     def refusal(self, node: Node, tree: Tree) -> Blocker | None:
         """Lands that went through show that the team may push despite the protection."""
         if self.rules.refuses_pushes and self.repository.habits.ghstack != "ghstack_land":
-            return refusals.push_refused(node, tree)
+            return refusals.push_refused(node)
         return super().refusal(node, tree)
 
     @property

@@ -7,12 +7,12 @@ from stackviz.rules.tree import Node, Tree
 
 
 @dataclass
-class Landing:
+class LandingPlan:
     path: list[Node] = field(default_factory=list)  # bottom first
     caveats: list[str] = field(default_factory=list)
 
 
-def plan_landing(tree: Tree) -> Landing:
+def plan_landing(tree: Tree) -> LandingPlan:
     merging = any(tree.running_merge(node) for node in tree.open)
     path = [] if merging else _longest_path(tree)
     for node in path[:-1]:
@@ -23,7 +23,7 @@ def plan_landing(tree: Tree) -> Landing:
     caveats = [text for node in reversed(tree.open) for text in node.policy.caveats(node, path)]
     if unchecked := dict.fromkeys(_unchecked(path)):
         caveats.append(f"Not checked: {'; '.join(unchecked)}.")
-    return Landing(path, list(dict.fromkeys(caveats)))
+    return LandingPlan(path, list(dict.fromkeys(caveats)))
 
 
 def _longest_path(tree: Tree) -> list[Node]:

@@ -84,11 +84,6 @@ class LandingPolicy:
     def requires_review(self) -> bool:
         return True
 
-    @property
-    def possible_approvers(self) -> list[str]:
-        """The logins and teams whose approval would do, where the repository lists them."""
-        return []
-
     def review_need(self, approvers: list[str]) -> ReviewNeed:
         """What is still needed of a PR that has an approval."""
         if self.facts.pull.review_decision == "REVIEW_REQUIRED":

@@ -47,7 +47,7 @@ def place(
     pulls: Mapping[int, PullFacts], states: Mapping[int, State], default_branch: str
 ) -> dict[int, Placement]:
     """Give each open or unknown PR its parent. The result is a forest."""
-    finder = _Finder(pulls, states, default_branch)
+    finder = _ParentFinder(pulls, states, default_branch)
     placements = {number: finder.place(pulls[number]) for number in sorted(finder.unfinished)}
     if not any(placement.parent for placement in placements.values()):
         return placements
@@ -70,7 +70,7 @@ def forest(placements: Mapping[int, Placement]) -> "nx.DiGraph[int]":
     return graph
 
 
-class _Finder:
+class _ParentFinder:
     def __init__(
         self, pulls: Mapping[int, PullFacts], states: Mapping[int, State], default_branch: str
     ) -> None:

@@ -10,7 +10,10 @@ from stackviz.rules.tree import Node, Tree
 
 def member(node: Node, tree: Tree, histories: Histories) -> Member:
     facts = node.facts
-    tone, note = _look(node, tree) if node.state == "open" else _final_look(node, tree, histories)
+    if node.state == "open":
+        tone, note = _open_tone_and_note(node, tree)
+    else:
+        tone, note = _finished_tone_and_note(node, tree, histories)
     running = tree.running_merge(node)
     awaited = [] if running and not running.waits_for_review else node.awaited_reviewers
     asked = (name.lower() for each in awaited for name in (each.name, *each.members))
@@ -47,7 +50,7 @@ def _title(node: Node, tree: Tree) -> str | None:
     )
 
 
-def _final_look(node: Node, tree: Tree, histories: Histories) -> tuple[Tone, str]:
+def _finished_tone_and_note(node: Node, tree: Tree, histories: Histories) -> tuple[Tone, str]:
     outcome = node.history.outcome
     if node.state == "unknown":
         return "unknown", "not seen yet"
@@ -63,7 +66,7 @@ def _final_look(node: Node, tree: Tree, histories: Histories) -> tuple[Tone, str
     return "closed", "merged into its base" if node.facts.pull.state == "MERGED" else "closed"
 
 
-def _look(node: Node, tree: Tree) -> tuple[Tone, str]:
+def _open_tone_and_note(node: Node, tree: Tree) -> tuple[Tone, str]:
     if running := tree.running_merge(node):
         return "landing", running.note
     pressing = [b for b in node.blockers if b.needs_action and b.kind != "incident"]
@@ -140,7 +143,7 @@ def pull_answer(node: Node, row: Member, tree: Tree, histories: Histories) -> Pu
         relanded_as=histories.relanded_as.get(node.number, []),
         landing_through=histories.landing_through.get(node.number),
         reverted_parent=_reverted_parent(node, tree),
-        revert_checklist=node.checked.after_revert,
+        revert_checklist=node.ci_result.after_revert,
         revert_preview=_revert_preview(node, tree),
         differential_revision=facts.references.differential_revision,
         labels=pull.labels or [],

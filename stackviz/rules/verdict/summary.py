@@ -118,7 +118,7 @@ def _ready(tree: Tree, blockers: list[Blocker], landable: list[Node]) -> Summary
     moments = [event.at for node in landable for event in node.history.events if event.at]
     moments += [push.at for push in top.observed.pushes if push.at]
     moments += filter(None, [ready_at(top.facts, top.observed)])
-    return Summary("ready", summary, actions.land(top, tree), "merge", max(moments, default=None))
+    return Summary("ready", summary, actions.land(top), "merge", max(moments, default=None))
 
 
 def _drafts(tree: Tree, blockers: list[Blocker]) -> Summary:
@@ -162,7 +162,7 @@ def _waiting(tree: Tree, blockers: list[Blocker]) -> Summary:
             return Summary("waiting", summary, waits_on="ci")
         base = words.quote(lowest.facts.pull.base_ref)
         summary = f"#{lowest.number} would merge into {base}, which is not a trunk."
-        step = actions.for_author("rebase", lowest, tree, f"Change the base of #{lowest.number}")
+        step = actions.for_author("rebase", lowest, f"Change the base of #{lowest.number}")
         return Summary("waiting", summary, step, "author")
     # An answered request for changes already says whose review is awaited.
     left_out = {"missing_label", "review" if own[0].kind == "changes_requested" else None}
@@ -182,10 +182,10 @@ def next_steps(
         for blocker in blockers
         if blocker.action.kind != "wait" and _is_due(blocker, tree.nodes[blocker.pull], landable)
     ]
-    others += [step for node in tree.open for step in review_steps(node, tree)]
+    others += [step for node in tree.open for step in review_steps(node)]
     if summary.verdict == "landing":  # a second merge would cancel the first, or race it
         others = [step for step in others if step.kind != "land" and step.pull not in busy]
-    steps = [summary.action, *(actions.land(top, tree) for top in landable[-1:]), *others]
+    steps = [summary.action, *(actions.land(top) for top in landable[-1:]), *others]
     first_of_each: dict[tuple[str, int, str | None], Action] = {}
     for step in steps:
         first_of_each.setdefault((step.kind, step.pull, step.actor), step)

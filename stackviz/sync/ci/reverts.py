@@ -68,7 +68,7 @@ def _read(session: Session, pull: PullSnapshot, answer: PullAnswer, revert: Even
     if found.jobs and (head := landed_head(answer.pushes, revert.at)):
         checks = fetch_commit_checks(session.remote, [head]).get(head)
         if checks and checks.total:
-            ran = [*(checks.passed or []), *(check.name for check in checks.failed or [])]
+            ran = [*(checks.passed or []), *checks.failed_names]
             found.ran_before = [job.name for job in found.jobs if runs_of(job.name, ran)]
     return found
 

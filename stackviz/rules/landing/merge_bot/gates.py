@@ -8,12 +8,12 @@ from stackviz.rules.branches import same_commit
 from stackviz.rules.ci import jobs
 from stackviz.rules.facts import PullFacts
 from stackviz.rules.landing.merge_bot.rules import MOST_IGNORED, MergeRules, ignore_limit, ignored
-from stackviz.rules.tree import Node, Tree
+from stackviz.rules.tree import Node
 from stackviz.rules.verdict import actions, reviews
 from stackviz.rules.verdict.blockers.base import blocker
 
 
-def too_many_unrelated(node: Node, tree: Tree, rules: list[MergeRule]) -> Blocker | None:
+def too_many_unrelated(node: Node, rules: list[MergeRule]) -> Blocker | None:
     limit, unrelated = max(map(ignore_limit, rules)), len(ignored(node.ci.failures))
     suppressed = sum(failure.category == "ai_suppressed" for failure in node.ci.failures)
     if unrelated > limit:
@@ -29,7 +29,7 @@ def too_many_unrelated(node: Node, tree: Tree, rules: list[MergeRule]) -> Blocke
         node,
         "too_many_unrelated",
         text,
-        actions.rebase(node, tree, step),
+        actions.rebase(node, step),
         note="too many unrelated failures",
         waits_on="ci",
     )
@@ -39,12 +39,12 @@ def changes_docker(facts: PullFacts) -> bool:
     return any(path.startswith(".ci/docker/") for path in facts.pull.files or [])
 
 
-def docker_images(node: Node, tree: Tree) -> Blocker | None:
+def docker_images(node: Node) -> Blocker | None:
     """New images must be built first. Not even a forced merge skips this."""
     checks = node.facts.checks
     if not changes_docker(node.facts) or not checks or checks.passed is None:
         return None
-    finished = [*checks.passed, *(check.name for check in checks.failed or [])]
+    finished = [*checks.passed, *checks.failed_names]
     running = any(map(jobs.builds_docker_images, checks.running or []))
     if any(map(jobs.builds_docker_images, finished)) and not running:
         return None
@@ -54,7 +54,7 @@ def docker_images(node: Node, tree: Tree) -> Blocker | None:
         node,
         "merge_gate",
         f"changes .ci/docker/, and docker-builds has not {'finished' if running else 'run'}",
-        wait if asked else actions.build_docker_images(node, tree),
+        wait if asked else actions.build_docker_images(node),
         note="needs docker-builds",
         waits_on="ci" if asked else "author",
         needs_action=not asked and node.approval.granted,
@@ -62,7 +62,7 @@ def docker_images(node: Node, tree: Tree) -> Blocker | None:
     )
 
 
-def greenlight(node: Node, tree: Tree, rules: MergeRules) -> Blocker | None:
+def greenlight(node: Node, rules: MergeRules) -> Blocker | None:
     """Where greenlight's is the only approval that counts, it must be of the current head."""
     people = [login for login in node.approval.approvers if login != GREENLIGHT]
     if people == node.approval.approvers or not node.approval.granted:
@@ -83,7 +83,7 @@ def greenlight(node: Node, tree: Tree, rules: MergeRules) -> Blocker | None:
         node,
         "merge_gate",
         f"is approved only by {GREENLIGHT}, for an older commit",
-        reviews.request_review(node, tree),
+        reviews.request_review(node),
         note="greenlight is outdated",
         waits_on="review",
         needs_action=False,

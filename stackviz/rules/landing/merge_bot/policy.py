@@ -56,11 +56,6 @@ class MergeBot(LandingPolicy):
 
     # Review
 
-    @property
-    def possible_approvers(self) -> list[str]:
-        rules = sorted(self.rules.covering, key=lambda rule: "*" in rule.patterns)
-        return list(dict.fromkeys(name for rule in rules for name in rule.approved_by))
-
     def review_need(self, approvers: list[str]) -> ReviewNeed:
         if self.repository.merge_rules:
             return self.rules.review_need(approvers)
@@ -75,9 +70,9 @@ class MergeBot(LandingPolicy):
     def blockers(self, node: Node, tree: Tree) -> Iterator[Blocker]:
         rules = self.rules.accepting(node.approval.approvers)
         found = [
-            gates.too_many_unrelated(node, tree, rules),
-            gates.docker_images(node, tree),
-            gates.greenlight(node, tree, self.rules),
+            gates.too_many_unrelated(node, rules),
+            gates.docker_images(node),
+            gates.greenlight(node, self.rules),
         ]
         yield from filter(None, found)
 

@@ -50,8 +50,9 @@ class MergeRules:
         checks = self.facts.checks
         if not checks or checks.passed is None:
             return []
-        failed = [check.name for check in checks.failed or []]
-        names = "\n".join([*checks.passed, *failed, *checks.skipped, *(checks.running or [])])
+        names = "\n".join(
+            [*checks.passed, *checks.failed_names, *checks.skipped, *(checks.running or [])]
+        )
         return [part for part in rule.mandatory_checks if part not in names]
 
     def _approved(self, approvers: list[str]) -> list[MergeRule]:

@@ -63,7 +63,7 @@ def _own_failure(node: Node, tree: Tree, own: list[Cause]) -> Blocker:
 
 def _describe(node: Node, own: list[Cause]) -> tuple[str, str]:
     """A clause, and a few words."""
-    failed = [job for cause in own for job in node.checked.errors[cause.key].jobs]
+    failed = [job for cause in own for job in node.ci_result.errors[cause.key].jobs]
     if all(job.category == "awaiting_approval" for job in failed):
         return "has workflows that wait for a maintainer's approval", "awaiting approval"
     if all(job.check.outcome == "not_started" for job in failed):
@@ -94,7 +94,7 @@ def _next_step(node: Node, tree: Tree, failing: list[Cause]) -> Action:
     assert action
     if action.kind == "rerun":
         alike = [cause for cause in failing if cause.action and cause.action.kind == "rerun"]
-        failed = [job for cause in alike for job in node.checked.errors[cause.key].all_jobs]
+        failed = [job for cause in alike for job in node.ci_result.errors[cause.key].all_jobs]
         return remedies.rerun(node, tree, failed)
     return action
 
@@ -105,9 +105,9 @@ def offer_to_ignore_failures(tree: Tree) -> None:
         if node.parent or node.untested or [b.kind for b in node.blockers] != ["ci_failure"]:
             continue
         text = f"Merge #{node.number}, ignoring the trunk's failures"
-        action, failure = actions.land_ignoring_failures(node, tree, text), node.blockers[0]
+        action, failure = actions.land_ignoring_failures(node, text), node.blockers[0]
         blocking = {cause.key for cause in node.ci.causes if cause.blocking}
-        shown = blocking <= node.checked.not_the_stacks and node.policy.points_at_trunk(node)
+        shown = blocking <= node.ci_result.not_the_stacks and node.policy.points_at_trunk(node)
         if action and shown and failure.action.kind == "wait":
             failure.action, failure.actor = action, action.actor
 
@@ -138,7 +138,7 @@ def ci_pending(node: Node, tree: Tree) -> Blocker | None:
 def ci_unknown(node: Node, tree: Tree) -> Blocker | None:
     if node.ci.state != "unknown":
         return None
-    if gates := node.checked.outdated_gates:
+    if gates := node.ci_result.outdated_gates:
         rerun = remedies.rerun(node, tree, gates)
         text = "has not run CI since [no-ci] left its title"
         return blocker(
@@ -155,7 +155,7 @@ def ci_unknown(node: Node, tree: Tree) -> Blocker | None:
     if node.ci.deferred:
         text, note = "has its CI deferred", "CI deferred"
         step = f"Run CI on #{node.number} when it is ready"
-    elif missing := node.checked.missing_workflows:
+    elif missing := node.ci_result.missing_workflows:
         text, note = f"was not tested by {words.listing(missing)}", "not fully tested"
         step = f"Wait for the PRs under #{node.number} to land, so that all of CI runs on it"
     wait = actions.wait(node, step)

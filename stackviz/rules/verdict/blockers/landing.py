@@ -18,7 +18,7 @@ def conflict(node: Node, tree: Tree) -> Blocker | None:
         text = "has a merge conflict"
     else:
         return None
-    rebase = actions.resolve_conflict(node, tree, reported.files if reported else [])
+    rebase = actions.resolve_conflict(node, reported.files if reported else [])
     return blocker(node, "conflict", text, rebase, note="merge conflict", waits_on="author")
 
 
@@ -29,7 +29,7 @@ def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
             node,
             "out_of_sync",
             "was edited on GitHub, and its ghstack commit lacks that edit",
-            actions.for_author("resubmit", node, tree, step, node.policy.check_out_command),
+            actions.for_author("resubmit", node, step, node.policy.check_out_command),
             note="edited on GitHub",
             waits_on="author",
         )
@@ -44,7 +44,7 @@ def out_of_sync(node: Node, tree: Tree) -> Blocker | None:
         node,
         "out_of_sync",
         text,
-        actions.resubmit(node, tree, f"Resubmit the stack to update #{node.number}"),
+        actions.resubmit(node, f"Resubmit the stack to update #{node.number}"),
         note="needs a resubmit",
         waits_on="author",
         since=since,
@@ -61,7 +61,7 @@ def off_the_trunk(node: Node, tree: Tree) -> Blocker | None:
         node,
         "release_branch",
         f"sits on {commits} that {trunk} does not have",
-        actions.for_author("rebase", node, tree, step, node.policy.check_out_command),
+        actions.for_author("rebase", node, step, node.policy.check_out_command),
         note=f"not based on {trunk}",
         waits_on="author",
         needs_action=False,
@@ -89,9 +89,9 @@ def missing_label(node: Node, tree: Tree) -> Blocker | None:
     if node.facts.has_release_label:
         return None
     if node.policy.needs_release_label:
-        text, action = "needs a release notes label", actions.add_release_label(node, tree)
+        text, action = "needs a release notes label", actions.add_release_label(node)
     elif node.fails_label_check:
-        text, action = "needs a label", actions.label(node, tree, f"Label #{node.number}", None)
+        text, action = "needs a label", actions.label(node, f"Label #{node.number}", None)
     else:
         return None
     return blocker(

@@ -72,7 +72,7 @@ def merge_failed(node: Node, tree: Tree) -> Blocker | None:
     if not (found := _standing_failure(node, tree)):
         return None
     failure, message, blamed = found
-    action, waits_on = _next_step(message, failure, node, blamed, tree)
+    action, waits_on = _next_step(message, failure, node, blamed)
     return blocker(
         node,
         "merge_failed",
@@ -111,14 +111,12 @@ def _failed_jobs(message: Message) -> str:
     return f"{count} jobs {failed} ({named})"
 
 
-def _next_step(
-    message: Message, failure: Event, node: Node, blamed: Node, tree: Tree
-) -> tuple[Action, Wait]:
+def _next_step(message: Message, failure: Event, node: Node, blamed: Node) -> tuple[Action, Wait]:
     for suspect in _suspects(message, node, blamed):
         for kind in _FIXED_THROUGH.get(message.problem or "", []):
             if (found := suspect.blocker(kind)) and _is_about(message, suspect):
                 return found.action, "review" if kind == "review" else "merge"
-    return _own_step(message, failure, blamed, tree), "merge"
+    return _own_step(message, failure, blamed), "merge"
 
 
 def _is_about(message: Message, node: Node) -> bool:
@@ -128,31 +126,31 @@ def _is_about(message: Message, node: Node) -> bool:
     return not jobs.all_spellings(f.job for f in node.ci.failures).isdisjoint(message.checks)
 
 
-def _own_step(message: Message, failure: Event, node: Node, tree: Tree) -> Action:
+def _own_step(message: Message, failure: Event, node: Node) -> Action:
     number, checks = node.number, node.facts.checks
     running = jobs.all_spellings(checks.running or []) if checks else set()
     match message.problem:
         case "conflict":
-            return actions.resolve_conflict(node, tree, message.files)
+            return actions.resolve_conflict(node, message.files)
         case "out_of_sync":
-            return actions.resubmit(node, tree, f"Resubmit #{number}, then merge again")
+            return actions.resubmit(node, f"Resubmit #{number}, then merge again")
         case "review" | "greenlight":
-            return reviews.request_review(node, tree)
+            return reviews.request_review(node)
         case "label":
-            return actions.add_release_label(node, tree)
+            return actions.add_release_label(node)
         case "docker":
-            return actions.build_docker_images(node, tree)
+            return actions.build_docker_images(node)
         case "incident":
             return actions.wait(node, "Wait for the incident to end, then merge again")
         case "internal":
-            return actions.for_author("fix", node, tree, f"Land #{number} from Phabricator")
+            return actions.for_author("fix", node, f"Land #{number} from Phabricator")
         case "ci" if message.checks and running.issuperset(message.checks):
             return actions.wait(node, f"Wait for the jobs that run again on #{number}")
         case "ci":
             step = f"Fix or re-run the jobs that stopped #{number}, then merge again"
         case _:
             step = f"Read why the merge of #{number} failed, fix that, and merge again"
-    action = actions.fix(node, tree, step)
+    action = actions.fix(node, step)
     action.url = failure.url or action.url
     return action
 

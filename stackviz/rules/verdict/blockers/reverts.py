@@ -9,12 +9,12 @@ from stackviz.rules.verdict.blockers.base import blocker
 
 
 def reverted(node: Node, tree: Tree) -> Blocker | None:
-    revert, checklist = last_setback(node, "reverted"), node.checked.after_revert
+    revert, checklist = last_setback(node, "reverted"), node.ci_result.after_revert
     # A label alone does not say when, so a push may have answered it long ago.
     if not revert or not checklist or (revert.inferred and not revert.at):
         return None
     if checklist.since in ("changed", "unknown"):
-        return _untried(node, tree, checklist)
+        return _untried(node, checklist)
     along = tree.nodes.get(revert.via or 0)
     if along and (lower := along.blocker("reverted")):
         return blocker(
@@ -35,7 +35,7 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
         text += f" ({why})"
     if checklist.since == "rebased":
         text += " with only a rebase since"
-    fix = actions.fix(node, tree, f"Fix #{node.number} and land it again")
+    fix = actions.fix(node, f"Fix #{node.number} and land it again")
     return blocker(
         node,
         "reverted",
@@ -48,7 +48,7 @@ def reverted(node: Node, tree: Tree) -> Blocker | None:
     )
 
 
-def _untried(node: Node, tree: Tree, checklist: RevertChecklist) -> Blocker | None:
+def _untried(node: Node, checklist: RevertChecklist) -> Blocker | None:
     """A change answers a revert, unless a label would run the broken job and is not there."""
     for job in checklist.jobs:
         if job.now == "not_run" and job.label and not node.facts.has_label(job.label.lower()):
@@ -56,7 +56,7 @@ def _untried(node: Node, tree: Tree, checklist: RevertChecklist) -> Blocker | No
                 node,
                 "reverted",
                 f"has not run the job for which it was reverted ({words.clip(job.name)})",
-                actions.label(node, tree, f"Add {job.label} to #{node.number}", job.label),
+                actions.label(node, f"Add {job.label} to #{node.number}", job.label),
                 note="reverted, not retested",
                 waits_on="revert",
             )

@@ -22,7 +22,7 @@ def changes_requested(node: Node, tree: Tree) -> Blocker | None:
             node,
             "changes_requested",
             f"waits for {words.listing(who)} to review it again",
-            reviews.review(node, tree, awaited[0]),
+            reviews.review(node, awaited[0]),
             note="changes to review",
             waits_on="review",
             needs_action=False,
@@ -34,7 +34,7 @@ def changes_requested(node: Node, tree: Tree) -> Blocker | None:
         node,
         "changes_requested",
         text,
-        reviews.respond(node, tree, unanswered),
+        reviews.respond(node, unanswered),
         note="changes requested",
         waits_on="author",
         reasons=who,
@@ -46,12 +46,12 @@ def draft(node: Node, tree: Tree) -> Blocker | None:
     if not node.facts.draft:
         return None
     step = f"Mark #{node.number} ready for review"
-    command = f"gh pr ready {actions.pull_url(node, tree)}" if node.facts.pull.draft else None
+    command = f"gh pr ready {node.policy.url}" if node.facts.pull.draft else None
     return blocker(
         node,
         "draft",
         "is a draft",
-        actions.for_author("request_review", node, tree, step, command),
+        actions.for_author("request_review", node, step, command),
         note="draft",
         waits_on="author",
         needs_action=False,
@@ -71,28 +71,26 @@ def review(node: Node, tree: Tree) -> Blocker | None:
     if unanswered := node.unanswered_reviewers:
         if not node.approval.objections:
             lacking = f"has comments from {_names(unanswered)} to answer"
-        step = reviews.respond(node, tree, unanswered)
+        step = reviews.respond(node, unanswered)
         return waiting(lacking, step, "comments to answer", "author", _first_turn(unanswered))
     if awaited := node.awaited_reviewers:
         joint = "from" if lacking == "needs a review" else "and waits for"
-        text, step = f"{lacking} {joint} {_names(awaited)}", reviews.review(node, tree, awaited[0])
+        text, step = f"{lacking} {joint} {_names(awaited)}", reviews.review(node, awaited[0])
         return waiting(text, step, "needs review", "review", _first_turn(awaited))
     if stage == "in_progress":
-        step = actions.for_author(
-            "request_review", node, tree, f"Get #{node.number} ready for review"
-        )
+        step = actions.for_author("request_review", node, f"Get #{node.number} ready for review")
         text = "is still in progress according to Dr. CI"
         return waiting(text, step, "in progress", "author", node.changed_at)
     if stage == "needs_issue":
-        step = actions.for_author("respond", node, tree, f"Link #{node.number} to an issue")
+        step = actions.for_author("respond", node, f"Link #{node.number} to an issue")
         text = "needs an actionable issue before it is reviewed"
         return waiting(text, step, "needs an issue", "author", opened_at)
     if pull.unnamed_requests or stage == "ready":
         asked = "a team that the token cannot see" if pull.unnamed_requests else "a maintainer"
-        text, step = f"waits for a review from {asked}", reviews.review(node, tree)
+        text, step = f"waits for a review from {asked}", reviews.review(node)
         return waiting(text, step, "needs review", "review", opened_at)
     since = latest(opened_at, *(reviewer.reviewed_at for reviewer in node.reviewers))
-    return waiting(lacking, reviews.request_review(node, tree), "needs review", "review", since)
+    return waiting(lacking, reviews.request_review(node), "needs review", "review", since)
 
 
 def _names(reviewers: list[Reviewer]) -> str:
