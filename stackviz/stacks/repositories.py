@@ -28,6 +28,7 @@ _VERDICT_FIELDS = {
     "merge_rules",
     "approver_teams",
     "incidents_json",
+    "ci_labels",
 }
 # These say how syncing goes. They change no stack, so they do not move the version.
 _SYNC_STATUS_FIELDS = {

@@ -2,6 +2,8 @@
 
 import pytest
 
+from stackviz.stacks import repositories
+from stackviz.stacks.rebuild import rebuild_due
 from tests.fake_github import check
 from tests.sync.helpers import pull, sync
 
@@ -68,3 +70,12 @@ def test_only_a_change_that_passes_the_broken_job_answers_a_revert(github, repo)
     story.push("+three", "b", check(BROKEN))
     assert after_sync() == ("changed", "ready", "land")
     assert pull(1).stack.answer.caveats[0].startswith("#1 was reverted before")
+
+
+def test_a_label_that_the_repository_gains_later_reaches_the_checklist(github, repo):
+    Story(github, repo, "It broke the trunk")
+    repository = pull(1).repository
+    for labels, expected in ([], None), ([LABEL], LABEL):
+        repositories.update(repository, ci_labels=labels)
+        rebuild_due()
+        assert pull(1).answer.revert_checklist.jobs[0].label == expected
