@@ -7,7 +7,6 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from django.db.models import Model
 from stackviz import __version__
 from stackviz.errors import UserError
 from stackviz.server import database
+from stackviz.stacks.batching import batched
 from stackviz.stacks.models import Repository, Stack
 
 _BATCH = 200
@@ -124,7 +124,7 @@ def _read_tables() -> Iterator[Rows]:
     for table, model in _models().items():
         columns = [field.attname for field in model._meta.fields]
         rows = model._base_manager.values_list(*columns).iterator(_BATCH)
-        while values := list(islice(rows, _BATCH)):
+        for values in batched(rows, _BATCH):
             yield Rows(table, columns, values)
 
 

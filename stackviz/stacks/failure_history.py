@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef
 from msgspec.json import decode
 
 from stackviz.rules.ci.history import CommitFailures, FailureHistory, Sighting, TrunkRun
+from stackviz.stacks.batching import batched
 from stackviz.stacks.models import (
     CauseHit,
     FailureSighting,
@@ -111,9 +112,8 @@ def judge_again(
     repository: Repository, keys: Iterable[str], now: datetime, *, blocked_only: bool = False
 ) -> None:
     """Later, so that one PR's change does not wait for every stack that shares a cause with it."""
-    keys = sorted(keys)
-    for start in range(0, len(keys), 500):
-        hits = CauseHit.objects.filter(repository=repository, key__in=keys[start : start + 500])
+    for batch in batched(sorted(keys), 500):
+        hits = CauseHit.objects.filter(repository=repository, key__in=batch)
         hits = hits.filter(blocking=True) if blocked_only else hits
         stacks = Stack.objects.filter(pk__in=hits.values("stack"))
         stacks.exclude(look_again_at__lte=now).update(look_again_at=now)

@@ -14,6 +14,7 @@ from stackviz.rules.facts import Observations
 from stackviz.rules.judge import Judge
 from stackviz.rules.order.grouping import StoredPlace
 from stackviz.stacks import failure_history, landing, repositories
+from stackviz.stacks.batching import batched
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import StoredPull, neighbourhood
 from stackviz.stacks.saving import Saver
@@ -85,10 +86,9 @@ def rebuild_due(
         if not repository or owner_pk == repository.pk:
             stacks[owner_pk].append(pk)
     for owner in Repository.objects.filter(pk__in=stacks):
-        pks = stacks[owner.pk]
         silent = quiet or owner.in_first_sync  # what one stack's logs say about another is no news
-        for start in range(0, len(pks), _DUE_BATCH):
-            _rebuild_stacks(owner, pks[start : start + _DUE_BATCH], silent, now)
+        for batch in batched(stacks[owner.pk], _DUE_BATCH):
+            _rebuild_stacks(owner, batch, silent, now)
     return sum(map(len, stacks.values()))
 
 

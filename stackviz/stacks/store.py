@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from stackviz.snapshot import PullSnapshot
 from stackviz.stacks import repositories, trunk
+from stackviz.stacks.batching import batched
 from stackviz.stacks.merging import merge_snapshots
 from stackviz.stacks.models import PullRequest, Repository
 from stackviz.stacks.parsing import parse_again, parse_and_store, source_rows
@@ -58,7 +59,7 @@ def _differs(snapshot: PullSnapshot, row: PullRequest) -> bool:
 def rederive(repository: Repository) -> None:
     """Parse and judge everything again from the stored text. Nothing of it is news."""
     numbers = list(repository.pulls.order_by("number").values_list("number", flat=True))
-    batches = [numbers[start : start + BATCH] for start in range(0, len(numbers), BATCH)]
+    batches = list(batched(numbers, BATCH))
     for batch in batches:
         with transaction.atomic():
             parse_again(repositories.lock(repository), batch)

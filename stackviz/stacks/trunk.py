@@ -15,6 +15,7 @@ from stackviz.formats.commits import Commit, Revert, parse_commit
 from stackviz.rules.answers import Event
 from stackviz.snapshot import CommitSnapshot
 from stackviz.stacks import repositories
+from stackviz.stacks.batching import batched
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import Repository, RepositoryAlias, TrunkCommit, TrunkEffect
 from stackviz.stacks.rebuild import rebuild
@@ -40,8 +41,8 @@ def save_commits(
     names = repositories.own_names(locked)
     incoming = list({commit.oid: commit for commit in commits}.values())
     changed: set[int] = set()
-    for start in range(0, len(incoming), _BATCH):
-        if new := _store(locked, incoming[start : start + _BATCH], names):
+    for batch in batched(incoming, _BATCH):
+        if new := _store(locked, batch, names):
             changed |= _derive(locked, [*new, *_waiting_reverts(locked, new, names)])
     if changed:
         rebuild(repository, changed, quiet=quiet, now=now)
@@ -62,8 +63,8 @@ def derive_effects(locked: Repository) -> set[int]:
     rows = TrunkCommit.objects.filter(repository=locked).order_by("committed_at", "oid")
     ids = list(rows.values_list("pk", flat=True))
     changed: set[int] = set()
-    for start in range(0, len(ids), _BATCH):
-        batch = rows.filter(pk__in=ids[start : start + _BATCH])
+    for pks in batched(ids, _BATCH):
+        batch = rows.filter(pk__in=pks)
         parsed = [(row, parse_commit(row.message, names)) for row in batch]
         stale = [row for row, commit in parsed if _set_keys(row, commit)]
         TrunkCommit.objects.bulk_update(stale, ["subject", "differential_revision", "is_revert"])

@@ -11,6 +11,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import F
 
 from stackviz.stacks import repositories, rules_version
+from stackviz.stacks.batching import batched
 from stackviz.stacks.models import DERIVED_TABLES, OUTDATED, PullRequest, Repository, Stack
 
 logger = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ def _discard_answers(repository: Repository) -> None:
 def _batches(repository: Repository, **filters: bool) -> list[list[int]]:
     outdated = repository.stacks.filter(answer_json=OUTDATED, **filters)
     ids = list(outdated.order_by("-open", "-activity_at").values_list("pk", flat=True))
-    return [ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)]
+    return list(batched(ids, _BATCH))
 
 
 def _derive_or_hide(repository: Repository, stack_ids: list[int]) -> None:

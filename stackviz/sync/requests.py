@@ -8,6 +8,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from stackviz.stacks import repositories
+from stackviz.stacks.batching import batched
 from stackviz.stacks.models import Repository
 from stackviz.sync.models import DueStep, Priority, PullSync, RepositorySync, ServerToken
 
@@ -45,8 +46,7 @@ def request_pulls(
     now = timezone.now()
     at = at or now
     wanted = sorted({number for number in numbers if 0 < number <= MAX_NUMBER})
-    for start in range(0, len(wanted), _CHUNK):
-        chunk = wanted[start : start + _CHUNK]
+    for chunk in batched(wanted, _CHUNK):
         rows = PullSync.objects.filter(repository=repository, number__in=chunk)
         with transaction.atomic():
             repositories.lock(repository)

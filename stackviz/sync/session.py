@@ -60,10 +60,6 @@ class Session:
         now = timezone.now()
         return min(self.state.began_at or now, now) - timedelta(days=settings.HISTORY_DAYS)
 
-    def now(self) -> datetime:
-        """For a snapshot's `observed_at`."""
-        return timezone.now()
-
     def reload(self) -> None:
         self.unsaved, self.next_due = set(), None
         self.repository.refresh_from_db()

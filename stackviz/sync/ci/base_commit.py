@@ -13,7 +13,7 @@ from stackviz.sync.session import RETRY_LATER, Session
 
 
 def read_base(
-    session: Session, reader: logs.Reader, sha: str, ours: Checks
+    session: Session, reader: logs.LogReader, sha: str, ours: Checks
 ) -> tuple[Checks | None, bool]:
     """Returns those jobs, and whether there was time to read all their logs."""
     row = TrunkChecks.objects.filter(repository=session.repository, sha=sha).first()

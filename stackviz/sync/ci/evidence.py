@@ -28,7 +28,7 @@ _AT_ONCE = timedelta(0)
 
 def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, timedelta]:
     """Passes over the PRs that need nothing. None of this is worth failing a sync for."""
-    reader, watched, again = logs.Reader(session.remote), focus.stacks_in_focus(), {}
+    reader, watched, again = logs.LogReader(session.remote), focus.stacks_in_focus(), {}
     pulls = session.repository.pulls.filter(number__in=numbers, stack__isnull=False)
     for pull in pulls.order_by("-number"):
         if reader.out_of_time:
@@ -49,7 +49,7 @@ def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, t
 
 
 def _explain(
-    session: Session, reader: logs.Reader, pull: PullRequest, watched: set[int], *, lines: bool
+    session: Session, reader: logs.LogReader, pull: PullRequest, watched: set[int], *, lines: bool
 ) -> timedelta | None:
     """Returns when to come back, if need be."""
     stored = pull.snapshot
@@ -107,7 +107,9 @@ def _save(session: Session, number: int, read: Checks, base: Checks | None, *, q
     if current and current.sha == read.sha and (checks := keep_details(current, read)):
         logs.trim_lines(checks)
         found = [
-            PullSnapshot(number=number, observed_at=session.now(), checks=checks, trunk_checks=base)
+            PullSnapshot(
+                number=number, observed_at=timezone.now(), checks=checks, trunk_checks=base
+            )
         ]
         if quiet:  # that someone opened a page is no news
             session.save(found, {number})

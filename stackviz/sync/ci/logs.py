@@ -21,7 +21,7 @@ _LINES_KEPT = 100_000  # characters, for one commit
 _STEP_TIME = timedelta(seconds=3)
 
 
-class Reader:
+class LogReader:
     """Reads logs for one step of a sync, which has to stay short."""
 
     def __init__(self, remote: Remote) -> None:

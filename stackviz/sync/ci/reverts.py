@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from django.utils import timezone
+
 from stackviz.formats import regressions
 from stackviz.formats.bots import parse_message
 from stackviz.rules.answers import Event, PullAnswer
@@ -25,7 +27,7 @@ def _find(session: Session, numbers: list[int]) -> dict[int, timedelta]:
     reverts = Landing.objects.filter(
         repository=session.repository,
         kind="reverted",
-        at__gt=session.now() - _A_BREAK_SHOWS_WITHIN,
+        at__gt=timezone.now() - _A_BREAK_SHOWS_WITHIN,
         pull__number__in=numbers,
     )
     unread = []
@@ -41,7 +43,7 @@ def _find(session: Session, numbers: list[int]) -> dict[int, timedelta]:
             with optional():
                 found = _read(session, snapshot, answer, revert)
                 extra = PullSnapshot(
-                    number=answer.number, observed_at=session.now(), trunk_break=found
+                    number=answer.number, observed_at=timezone.now(), trunk_break=found
                 )
                 session.save_extras([extra])
                 del again[snapshot.number]

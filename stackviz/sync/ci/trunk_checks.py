@@ -67,7 +67,7 @@ def _list_jobs(session: Session) -> None:
 
 
 def _read_logs(session: Session) -> None:
-    reader, read = logs.Reader(session.remote), []
+    reader, read = logs.LogReader(session.remote), []
     try:
         for row in _recent(session):
             if (checks := row.checks) and (unread := _unread(checks)):

@@ -68,7 +68,7 @@ def _add_queue_failures(session: Session, state: MergeState, before: MergeState 
 
 
 def _read_again(session: Session, numbers: list[int]) -> dict[int, timedelta]:
-    snapshots = [PullSnapshot(number=number, observed_at=session.now()) for number in numbers]
+    snapshots = [PullSnapshot(number=number, observed_at=timezone.now()) for number in numbers]
     add_merge_states(session, snapshots)
     session.save_extras([snapshot for snapshot in snapshots if snapshot.merge_state])
     return {} if session.complete else dict.fromkeys(_unsettled(session, numbers), polls(2))

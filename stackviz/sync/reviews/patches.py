@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import pairwise
 
+from django.utils import timezone
+
 from stackviz.rules.answers import PullAnswer
 from stackviz.rules.branches import ghstack_role, is_trunk
 from stackviz.rules.review.changes import find_patch
@@ -81,7 +83,7 @@ def _read_heads(session: Session, row: PullRequest, heads: list[str]) -> None:
             patch.own_base = sha == pull.head_sha or _base_only_grows(session, row, pull)
             patches.append(patch)
     finally:
-        found = PullSnapshot(number=pull.number, observed_at=session.now(), patches=patches)
+        found = PullSnapshot(number=pull.number, observed_at=timezone.now(), patches=patches)
         session.save_extras([found])
 
 

@@ -17,7 +17,7 @@ _ACTIVE_FOR = timedelta(days=1)
 
 def _read(session: Session, numbers: list[int]) -> dict[int, timedelta]:
     pulls = {p.number: p for p in session.open_snapshots(numbers) if _may_have_threads(p)}
-    observed_at = session.now()
+    observed_at = timezone.now()
     listed = list_threads(session.remote, pulls)
     stale = {n: threads for n, threads in listed.items() if _is_stale(pulls[n], threads)}
     counts = {number: len(threads) for number, threads in stale.items() if threads}

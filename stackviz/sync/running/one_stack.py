@@ -35,8 +35,8 @@ class Fetched(NamedTuple):
     numbers: set[int]  # the PRs that were asked for, with the branch's
 
 
-class _Enough(Exception):
-    pass
+class _OutOfRequests(Exception):
+    """`MOST_REQUESTS` have been made."""
 
 
 def fetch(name: str, numbers: Iterable[int] = (), branch: str = "") -> Fetched:
@@ -104,11 +104,11 @@ def _read_extras(session: Session) -> None:
 
     def within_budget() -> None:
         if client.requests >= MOST_REQUESTS:
-            raise _Enough
+            raise _OutOfRequests
 
     client.before_request = within_budget
     pull_steps = [each for each in STEPS + DOWNLOAD_STEPS if isinstance(each, PullStep)]
     steps: list[Step] = [partial(wanted.fetch_due, only=Q()), *pull_steps]
-    with suppress(_Enough, RateLimited):
+    with suppress(_OutOfRequests, RateLimited):
         while any(each(session) for each in steps):
             pass

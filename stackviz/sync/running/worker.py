@@ -33,8 +33,8 @@ def client() -> Client:
 def sync_repository(repository_id: int) -> None:
     if session := _session(repository_id):
         with step.leased(session) as ours:
-            if ours and isinstance(_work(step.advance, session), _Bug):
-                step.record_failure(session, _Bug())
+            if ours and isinstance(_work(step.advance, session), _UnexpectedError):
+                step.record_failure(session, _UnexpectedError())
 
 
 def download(repository_id: int) -> None:
@@ -44,7 +44,7 @@ def download(repository_id: int) -> None:
                 session.update(download_retry_at=timezone.now() + polls(1))
 
 
-class _Bug(GitHubError):
+class _UnexpectedError(GitHubError):
     def __init__(self) -> None:
         super().__init__("Syncing met an unexpected error. See the server's log.")
 
@@ -71,5 +71,5 @@ def _work(one_step: Callable[[Session], bool], session: Session) -> GitHubError 
         raise
     except Exception:
         logger.exception("Syncing %s failed", session.repository)
-        return _Bug()
+        return _UnexpectedError()
     return None
