@@ -104,6 +104,10 @@ def test_the_bots_rebase_does_not_answer_a_revert(play):
     [
         (["Rollup merge of #1 - ann:topic-1, r=rev\n\nChange 1"], "landed"),
         (["Change 1 (#1)", "Revert pull request 1"], "closed"),
+        (["Change 1 (#1)", "⏪ Revert #1"], "closed"),
+        (["Change 1 (#1)", "Repair the build by reverting #1"], "closed"),
+        (["Change 1 (#1)", "Repair the build without reverting #1"], "landed"),
+        (["Change 1 (#1)", "Revert the stack\n\nReverted:\n* #1\n* #2"], "closed"),
         (["Change 1 (#1)", f"Backed out changeset {oid('main', 0)[:12]}"], "closed"),
     ],
 )
@@ -129,3 +133,23 @@ def test_a_workflow_that_ran_on_one_upper_pr_is_not_missed_on_another(play):
         )
     )
     assert rows[2].answer.ci.state == "passing"
+
+
+@pytest.mark.parametrize(
+    ("required", "landable"),
+    [
+        ("Lint / check", []),
+        ("CodeQL / Analyze", []),
+        ("PR / dependency-review", []),
+        ("Lint and test / linux", [1]),
+    ],
+)
+def test_a_required_check_that_runs_no_code_lets_no_failure_through(play, required, landable):
+    checks = job(required, isRequired=True), failing("nightly", "test_sum")
+    row = play(step(pull(1, *checks, mergeStateStatus="UNSTABLE")))[1]
+    assert row.stack.answer.landable == landable
+
+
+def test_a_check_of_the_pr_itself_is_not_fixed_by_a_push(play):
+    row = play(step(pull(1, GREEN, job("Legal / cla", "FAILURE"))))[1]
+    assert row.stack.answer.actions[0].text == "See what Legal / cla needs on #1"

@@ -12,7 +12,7 @@ class Kind(StrEnum):
     FAIL_FAST = "fail_fast"  # cancelled because another job of the matrix failed
     SUPERSEDED = "superseded"  # cancelled by a newer run
     COLLECTOR = "collector"  # only reports that a job it needs did not pass
-    DEFERRED = "deferred"  # CI was put off on purpose
+    DEFERRED = "deferred"  # CI was held back on purpose
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,9 @@ _CARRIES = re.compile(rf"^ghstack PR number:\s++(?P<targets>{ONE})", re.MULTILIN
 # tense counts, at the start of a sentence: "will be merged in #2" is a plan.
 _LANDED_IN = re.compile(
     r"(?:^\W{0,3}|[.!] |closing[,:]? (?:as |since )?)"
-    r"(?:(?:this|it|these|the|commits?|changes?|PR|was|were|has|have|been|got|already) ){0,6}"
-    r"(?:merged|landed|squashed|folded|rolled|included|shipped)"
+    r"(?:(?:this|it|these|the|commits?|changes?|PR|was|were|has|have|been|got|is|already) ){0,6}"
+    r"(?:(?:merged|landed|squashed|folded|rolled|included|shipped|cherry-picked|went in)"
+    r"(?: manually)?(?: (?:in|into|on|to) (?:main|master))?|(?:in|on) (?:main|master))"
     r" (?:in|into|via|with|through|as part of|together with|along with)"
     rf" (?:(?:the )?(?:pull request|PR) ?)?(?P<targets>{ONE})",
     re.IGNORECASE | re.MULTILINE,

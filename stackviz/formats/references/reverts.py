@@ -6,8 +6,9 @@ from stackviz.formats.references import links
 from stackviz.formats.references.links import MANY, ONE
 from stackviz.formats.text import NUMBER
 
-# "[hotfix] ", or the "chore(ci): " of Conventional Commits.
-TAGS = r"(?:\[[^\[\]]{0,40}\] ?){0,5}(?:\w{1,15}(?:\([^()]{0,40}\))?!?: )??"
+# An emoji, "[hotfix] ", or the "chore(ci): " of Conventional Commits.
+_EMOJI = r"(?:[^\x00-\x7f\w]{1,3} ?|:\w{1,20}: )?"
+TAGS = _EMOJI + r"(?:\[[^\[\]]{0,40}\] ?){0,5}(?:\w{1,15}(?:\([^()]{0,40}\))?!?: )??"
 _VERB = (
     r"(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ -]?out|roll(?:s|ed|ing)?[ -]?back"
     r"|undo(?:es)?|unlands?)"
@@ -34,6 +35,7 @@ _IN_TITLE = re.compile(
     rf"^{_OPENING}(?:{_FILLER}|(?: \w{{1,30}}){{0,2}} {_PULLS}):? \(?(?P<targets>{MANY})(?!['’]s)",
     re.IGNORECASE,
 )
+_BY_REVERTING = re.compile(rf"\bby reverting{_FILLER} (?P<targets>{MANY})(?!['’]s)", re.IGNORECASE)
 # Without "#", only a number that is called a PR, or is too long to be a year or a size.
 _BARE_NUMBER = re.compile(
     rf"^{_OPENING}(?: of)? (?:{_PULLS}[ -]?\(?|(?=[0-9]{{5}}))"
@@ -53,7 +55,7 @@ _IN_A_REVERTS_BODY = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _LISTED = re.compile(
-    rf"^(?:Reverts?|Reverting|Reverted {_PULLS}|This (?:PR )?reverts)(?: the following| these)?"
+    rf"^(?:Reverts?|Reverting|Reverted|This (?:PR )?reverts)(?: the following| these)?"
     rf"(?: commits| {_PULLS})?(?: (?:to|because|as|since) [^\n:]{{1,200}})?:"
     rf"(?P<rows>(?:\s{{1,4}}[*-] {ONE}[^\n]{{0,300}}){{1,50}})",
     re.MULTILINE,
@@ -94,7 +96,7 @@ def stated(title: str, body: str, names: set[str]) -> list[int] | None:
         return []
     if bare := _BARE_NUMBER.match(title):
         title = f"Revert #{bare['number']}"
-    places = [(_IN_ANY_BODY, body), (_IN_TITLE, title)]
+    places = [(_IN_ANY_BODY, body), (_IN_TITLE, title), (_BY_REVERTING, title)]
     places += [(_IN_A_REVERTS_BODY, body)] if undoes(title) else []
     if not any(pattern.search(text) for pattern, text in places):
         return None

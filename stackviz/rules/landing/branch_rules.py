@@ -18,9 +18,20 @@ from stackviz.snapshot import BranchRules
 
 _RUNS_NO_CODE = re.compile(
     r"lint|\bformat|fmt\b|\bstyle\b|spell|typos|\bdocs?\b|changelog|\btitle\b|semantic|licen[sc]e"
-    r"|pre-commit|\bruff\b|flake8|prettier|\bwip\b|sign-?off|conventional|secret",
+    r"|pre-commit|\bruff\b|flake8|prettier|\bwip\b|sign-?off|conventional|secret"
+    r"|mypy|pyright|codeql|sonar|snyk|semgrep|guardian|security|danger|description|task-?list"
+    r"|review|approval|owners|policy|do[ _-]not[ _-]merge|mergify|label",
     re.IGNORECASE,
 )
+_RUNS_CODE = re.compile(r"(?<![a-z])(?:tests?|unit|pytest|e2e)(?![a-z])", re.IGNORECASE)
+
+
+def _tests_the_code(job: str) -> bool:
+    """Either its own name or its workflow's can show that it does not."""
+    own_name = jobs.spellings(job)[1]
+    if jobs.is_about_the_pull(job) or _RUNS_NO_CODE.search(own_name):
+        return False
+    return bool(_RUNS_CODE.search(job)) or not _RUNS_NO_CODE.search(job)
 
 
 class UnderBranchRules(LandingPolicy):
@@ -49,12 +60,7 @@ class UnderBranchRules(LandingPolicy):
     @cached_property
     def _required_checks_test_the_code(self) -> bool:
         """If only a CLA or a linter is required, the team still means its tests to pass."""
-        return any(
-            self.is_required(job)
-            and not jobs.is_about_the_pull(job)
-            and not _RUNS_NO_CODE.search(jobs.spellings(job)[1])
-            for job in self._ran
-        )
+        return any(self.is_required(job) and _tests_the_code(job) for job in self._ran)
 
     @cached_property
     def _ran(self) -> list[str]:

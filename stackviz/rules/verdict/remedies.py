@@ -30,6 +30,10 @@ def _remedy(case: FailureCase) -> Action:
         return actions.wait(node, text, node.policy.url)
     if cause.blame in ("flaky", "infrastructure") or _never_finished(case):
         return rerun(node, tree, case.shared.all_jobs)
+    if cause.own:  # a CLA or a title is not fixed by pushing
+        action = actions.fix(node, f"See what {job.name} needs on #{node.number}")
+        action.url = job.check.url or action.url
+        return action
     if lower := node.inherited.get(cause.key):
         return actions.fix(tree.nodes[lower], f"Fix #{lower} and push again")
     if cause.fixed_by:

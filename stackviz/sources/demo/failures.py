@@ -169,5 +169,5 @@ RENAMED = _test(
     "event.wait(stream)",
 )
 NO_LABEL = _printed([jobs.LABELS], "RuntimeError: This PR needs a release notes label")
-PUT_OFF = _printed([jobs.LINT, jobs.BUILD], "Error: CI is disabled by the [no-ci] title prefix")
+DEFERRED = _printed([jobs.LINT, jobs.BUILD], "Error: CI is disabled by the [no-ci] title prefix")
 NO_BASELINE = _printed(jobs.KERNELS, "RuntimeError: no baseline for this GPU", category="unstable")

@@ -48,7 +48,7 @@ def _failures(world: World) -> None:
     # Its author has put CI off.
     world.stack("felix", 11, "[no-ci] [alloc] Try a slab allocator for small tensors").set(
         asked=["lena"]
-    ).submit(11, failures.PUT_OFF)
+    ).submit(11, failures.DEFERRED)
 
 
 def _full_disk(world: World) -> None:
