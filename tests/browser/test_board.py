@@ -44,7 +44,7 @@ def test_a_stacks_own_page_keeps_githubs_address_and_the_unread_count(page, demo
     assert page.title().startswith(f"({unread}) #47161 [codegen]")
 
     page.click("#view-Graph")
-    page.click("#list a[data-pull='47164']")
+    page.click("#node-47164")
     expect(page.locator("#pane")).to_have_attribute("data-number", "47164")
     assert page.url.endswith("/graph?pull=47164")
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
+from django.core.cache import cache
 from django.utils import timezone
 
 from stackviz.accounts.models import Person
@@ -124,6 +125,7 @@ def test_an_open_page_equals_a_reload(request, live_server, github, device, seed
     for _ in range(4):
         team.submit()
     sync()
+    cache.clear()  # it holds, for two seconds, that no worker is needed yet
     channels.subscribe(channels.inbox_of(Person.local()))
     page.context.add_init_script(path=Path(__file__).with_name("walk.js"))
     fresh = page.context.new_page()
