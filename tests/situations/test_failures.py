@@ -327,3 +327,9 @@ def test_lint_that_drci_calls_new_is_compared_with_the_trunk(play, author, their
 def test_the_command_to_reproduce_has_the_variables_of_the_jobs_config(play):
     row = play(step(pull(1, failing("test (crossref, 1, 2, linux.large)", "test_sum"))))[1]
     assert cause(row).reproduce.startswith("PYTORCH_TEST_WITH_CROSSREF=1 ")
+
+
+def test_a_job_that_github_would_not_start_is_not_the_codes_fault(play):
+    said = [{"message": "The job was not started because your account is locked."}]
+    row = play(step(pull(1, job("unit", "FAILURE", annotations=said))))[1]
+    assert cause(row).blame == "infrastructure"
