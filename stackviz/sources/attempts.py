@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from stackviz.formats.skipped_jobs import SkippedJobs
 from stackviz.snapshot import Outcome, Record
 
 FAILURES: dict[str, Outcome] = {
@@ -82,13 +83,11 @@ class _WorkflowRun:
         return min((job.started_at for job in self.jobs if job.started_at), default=None)
 
     @cached_property
-    def _skipped(self) -> tuple[str, ...]:
-        """How the names of its skipped jobs begin: a skipped matrix is not expanded."""
-        names = [job.name for job in self.jobs if job.result == "SKIPPED"]
-        return tuple(n.partition("${{")[0] if "${{" in n else f"{n} " for n in names)
+    def _skipped(self) -> SkippedJobs:
+        return SkippedJobs(job.name for job in self.jobs if job.result == "SKIPPED")
 
     def skips(self, job: Run) -> bool:
-        return job.name not in self.ran and f"{job.name} ".startswith(self._skipped)
+        return job.name not in self.ran and job.name in self._skipped
 
     def replaces(self, older: "_WorkflowRun") -> bool:
         first = self.jobs[0]

@@ -58,6 +58,7 @@ def summarize_checks(sha: str | None, runs: Iterable[Run]) -> Checks:
         failed=sorted(failed, key=lambda failure: failure.name),
         running=sorted(running),
         skipped=sorted(skipped),
+        neutral=sorted(name for name in skipped if gravest[name].result == "NEUTRAL"),
         earlier=[
             _failure(run)
             for run in attempts.earlier

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec.structs import asdict, replace
 
+from stackviz.formats.skipped_jobs import SkippedJobs
 from stackviz.rules.history.events import EARLIEST
 from stackviz.snapshot import Checks, Comment, FailedCheck, PullSnapshot
 
@@ -78,9 +79,42 @@ def _thread_reach(comments: list[Comment]) -> tuple[datetime, int]:
 
 
 def keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:
-    """What a job's log said costs a download, so it is kept for as long as its commit is."""
+    """What an older list of the same commit's checks knew, and this one does not."""
     if not checks or not older or checks is older or checks.sha != older.sha:
         return checks
+    return _keep_logs(_keep_failures(checks, older), older)
+
+
+def _keep_failures(checks: Checks, older: Checks) -> Checks:
+    """A failure stands until its job runs again, but GitHub may list only a run that skips it."""
+    ran = {*(checks.passed or []), *(checks.running or []), *checks.failed_names, *checks.neutral}
+    gone = {
+        check.name: check
+        for check in [*older.unlisted, *(older.failed or [])]
+        if check.name not in ran and check.outcome != "awaiting_approval"
+    }
+    if not gone:
+        return checks
+    skipped = SkippedJobs(name for name in checks.skipped if name not in ran)
+    standing = [
+        replace(check, superseded=check.superseded or check.outcome == "cancelled")
+        for name, check in gone.items()
+        if name in skipped
+    ]
+    if checks.failed is None or checks.running_count:  # a job is listed only when its turn comes
+        checks = replace(checks, unlisted=[gone[name] for name in gone if name not in skipped])
+    if not standing:
+        return checks
+    return replace(
+        checks,
+        failed=sorted([*(checks.failed or []), *standing], key=lambda check: check.name),
+        failed_count=checks.failed_count + len(standing),
+        skipped=[name for name in checks.skipped if name not in gone],
+    )
+
+
+def _keep_logs(checks: Checks, older: Checks) -> Checks:
+    """What a job's log said costs a download, so it is kept for as long as its commit is."""
     known = {check.id: check for check in [*older.earlier, *(older.failed or [])] if check.id}
     if not known:
         return checks
