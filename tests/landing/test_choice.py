@@ -113,6 +113,9 @@ def test_an_import_learns_from_its_own_lands(db, tmp_path):
         ({"mergeStateStatus": "CLEAN"}, "ready"),
         ({"mergeStateStatus": "BLOCKED"}, "blocked"),
         ({"autoMergeRequest": {"enabledBy": {"login": "ann"}}}, "landing"),
+        ({"mergeQueueEntry": {"position": 2, "state": "AWAITING_CHECKS"}}, "landing"),
+        ({"isInMergeQueue": True}, "landing"),
+        ({"isInMergeQueue": False, "mergeQueueEntry": None}, "ready"),
     ],
 )
 def test_an_import_heeds_githubs_word(db, tmp_path, fields, verdict):

@@ -9,7 +9,7 @@ import msgspec
 
 from stackviz.errors import UserError
 from stackviz.formats.text import PULL_URL, storable_json, team_name
-from stackviz.snapshot import AutoMerge, Comment, MergeState, PullSnapshot, Review
+from stackviz.snapshot import AutoMerge, Comment, MergeState, PullSnapshot, QueueEntry, Review
 from stackviz.sources.checks import Run, summarize_checks
 from stackviz.sources.files import gh_shapes as gh
 from stackviz.sources.files.json_entries import CURE, find_entries
@@ -95,11 +95,15 @@ def _merge_state(pull: gh.Pull, head_sha: str | None) -> MergeState | None:
         _run(check).full_name for check in pull.status_check_rollup or [] if check.is_required
     ]
     request = pull.auto_merge_request
-    if not (pull.merge_state_status or required or request):
+    entry = pull.merge_queue_entry or (gh.QueueEntry() if pull.is_in_merge_queue else None)
+    if not (pull.merge_state_status or required or request or entry):
         return None
     state = MergeState(sha=head_sha, status=pull.merge_state_status, required_checks=required)
     if request:
         state.auto_merge = AutoMerge(at=_time(request.enabled_at), actor=_login(request.enabled_by))
+    if entry:
+        at = _time(entry.enqueued_at)
+        state.queue_entry = QueueEntry(position=entry.position, state=entry.state, at=at)
     return state
 
 

@@ -84,6 +84,12 @@ class AutoMerge(Shape):
     enabled_by: Actor | None = None
 
 
+class QueueEntry(Shape):
+    position: Count | None = None
+    state: Line | None = None
+    enqueued_at: Time = None
+
+
 class Pull(Shape):
     number: Number | None = None
     url: Line | None = None
@@ -107,6 +113,8 @@ class Pull(Shape):
     mergeable: Line | None = None
     merge_state_status: Line | None = None
     auto_merge_request: AutoMerge | None = None
+    merge_queue_entry: QueueEntry | None = None
+    is_in_merge_queue: bool | None = None
     review_decision: Line | None = None
     labels: Items[Label] | None = None
     comments: Items[Comment] | None = None
