@@ -5,6 +5,7 @@ import sys
 import time
 from collections import defaultdict
 from datetime import timedelta
+from unittest import mock
 
 import time_machine
 from django.utils import timezone
@@ -22,7 +23,10 @@ DRCI_SECONDS = 900
 
 
 def rows(github, repo):
-    with time_machine.travel(timezone.now() + timedelta(minutes=10), tick=False) as clock:
+    with (
+        time_machine.travel(timezone.now() + timedelta(minutes=10), tick=False) as clock,
+        mock.patch("time.sleep"),  # the client paces itself by the clock, which stands still here
+    ):
         hour = BusyHour(repo, github.viewer)
         _run(github, clock, 120)
         yield "Busy hour: points", _run(github, clock, HOUR, hour.tick), 1500

@@ -1,5 +1,6 @@
 """Running a query, and pricing it by GitHub's formula."""
 
+import re
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -34,11 +35,17 @@ SCHEMA = _build_schema()
 graphql.GraphQLInt.serialize = graphql.GraphQLInt.coerce_output_value = int
 
 
+_valid_shapes = set()
+
+
 @lru_cache(maxsize=64)
 def parse(query):
-    document = graphql.parse(query)
-    errors = graphql.validate(SCHEMA, document)
-    assert not errors, errors
+    """Validating is slow, so a query that only names other PRs than a valid one is trusted."""
+    document, shape = graphql.parse(query), re.sub(r"(?<=\(number: )\d{1,9}\b", "", query)
+    if shape not in _valid_shapes:
+        errors = graphql.validate(SCHEMA, document)
+        assert not errors, errors
+        _valid_shapes.add(shape)
     return document
 
 
@@ -65,6 +72,20 @@ def price(document, variables):
     return max(1, int(connections / 100 + 0.5)), nodes
 
 
+class _SharingExecutor(graphql.Executor):
+    """Works out a check once for a query, however many PRs share it. Thousands do."""
+
+    def complete_object_value(self, kind, fields, info, path, source, *rest):
+        complete = partial(super().complete_object_value, kind, fields, info, path, source, *rest)
+        if "shared" not in source:
+            return complete()
+        known = self.root_value.setdefault("completed", {})
+        key = id(source["shared"]), *(id(field.node) for field in fields)
+        if key not in known:
+            known[key] = complete()
+        return known[key]
+
+
 def execute(github, document, variables, spoil=None):
     """`spoil(info)` may return an error to put in a field's place."""
 
@@ -78,6 +99,7 @@ def execute(github, document, variables, spoil=None):
         context_value=spoil,
         variable_values=variables,
         field_resolver=resolve if spoil else None,
+        executor_class=None if spoil else _SharingExecutor,
     )
     reply = {"data": result.data}
     for error in result.errors or []:

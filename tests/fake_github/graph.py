@@ -189,6 +189,7 @@ class Graph:
         }
         return {
             "graph": self,
+            "shared": check,
             "databaseId": ids and ids[2] and int(ids[2]),
             **check,
             "conclusion": check["conclusion"] or None,

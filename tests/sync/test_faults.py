@@ -5,9 +5,10 @@ import signal
 import threading
 from datetime import UTC, datetime
 
+import httpx
 import pytest
 
-from stackviz.sources.github import client
+from stackviz.sources.github import client, remote
 from stackviz.stacks.models import Repository
 from tests.fake_github import FakeGitHub, Reply, check
 from tests.fake_github.server import FAULTS
@@ -16,6 +17,7 @@ from tests.sync.helpers import NAME, picture, pull, sync
 
 
 def populate(repo):
+    repo.clock = datetime(2026, 1, 1, tzinfo=UTC)  # or the test's speed decides what is recent
     for first in range(1, 25, 4):
         repo.open_stack(list(range(first, first + 4)), author=f"dev{first}")
         repo.comment(first + 1, "bob", "Looks fine")
@@ -46,23 +48,39 @@ def test_a_faulty_sync_equals_a_clean_one(github, repo, monkeypatch, seed):
         lambda: repo.open_stack([30, 31]),
         lambda: repo.edit(12, labels=[{"name": "new"}]),
     ]
-    faults = [*FAULTS * 2, *["partial"] * 6, *changes, *[None] * 30]
-    random.Random(seed).shuffle(faults)
+    faults, rng = [*FAULTS * 2, *["partial"] * 6, *[None] * 30], random.Random(seed)
+    rng.shuffle(faults)
+    for change in changes:  # early, as no sync can know of one that follows its last poll
+        faults.insert(rng.randrange(30), change)
     github.faults.extend(faults)
     while github.faults:
         sync()
     assert picture() == clean_picture(github)
 
 
-def test_a_timeout_halves_the_batch(github, repo, monkeypatch):
-    monkeypatch.setattr(client, "TIMEOUT_SECONDS", 2)
-    released = threading.Event()
+def test_a_timeout_halves_the_batch(repo, monkeypatch):
+    send, sizes = httpx.HTTPTransport.handle_request, []
+
+    def time_out_once(transport, request):
+        assert request.extensions["timeout"]["read"] == client.TIMEOUT_SECONDS
+        if size := request.content.count(b"...Core"):
+            sizes.append(size)
+            if len(sizes) == 1:
+                raise httpx.ReadTimeout("timed out")
+        return send(transport, request)
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", time_out_once)
     repo.load({"number": number} for number in range(1, 5))
-    github.fail_next("Details", lambda: released.wait(30) and "drop")
     sync()
-    released.set()
-    sizes = [r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body]
     assert sizes == [4, 2, 2]
+
+
+def test_a_slow_answer_halves_the_batch(github, repo, monkeypatch):
+    monkeypatch.setattr(remote, "SLOW_SECONDS", -1)
+    repo.load({"number": number} for number in range(1, 61))
+    sync()
+    sizes = [r.body.count(b"...Core") for r in github.requests if b"...Core" in r.body]
+    assert sizes[1] == sizes[0] // 2
 
 
 def test_batches_shrink_until_they_fit_and_grow_back(github, repo):
@@ -125,7 +143,6 @@ def test_kill_9_then_serve(tmp_path):
     """The next sync is not locked out, resumes, and a running server then keeps up by itself."""
     with FakeGitHub() as github, Installation(tmp_path) as app:
         repo = github.repo(NAME)
-        repo.clock = datetime(2026, 1, 1, tzinfo=UTC)
         populate(repo)
         github.viewer = "dev1"
         app.use_github(github.url)
