@@ -1,15 +1,29 @@
 """Through any run of events, the worker ends where a first sync of the outcome does."""
 
+import itertools
+import math
 import random
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.utils import timezone
 
 from stackviz.stacks.models import FailureSighting, PullRequest, Repository
 from stackviz.stacks.rebuild import rebuild
+from stackviz.sync.ci import logs
 from stackviz.sync.ci.listing import FEW
+from stackviz.sync.running import worker
 from tests.fake_github import check
 from tests.sync.helpers import sweep_after, sync
+
+
+@pytest.fixture(autouse=True)
+def steady_clock(monkeypatch):
+    """A seed takes the same course on a fast machine and on a busy one."""
+    began, looks = timezone.now(), itertools.count()
+    monkeypatch.setattr(timezone, "now", lambda: began + timedelta(milliseconds=next(looks)))
+    monkeypatch.setattr(worker, "TASK_SECONDS", math.inf)
+    monkeypatch.setattr(logs, "_STEP_TIME", timedelta.max)
 
 
 class Team:
