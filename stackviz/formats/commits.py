@@ -1,12 +1,15 @@
 """Commit messages: the PRs that a commit lands, and what it says it reverts."""
 
 import re
+from collections.abc import Iterator
 
 from stackviz.formats import references
 from stackviz.formats.pull_names import PullName
 from stackviz.formats.references import carried, links, reverts
 from stackviz.formats.text import NUMBER, PULL_URL, one_line
 from stackviz.snapshot import Record
+
+SPR_TRAILER = "commit-id:"
 
 _TRAILER = re.compile(
     r"^(?:Summary: )?(?:(?:Pull[ -]Request(?:[ -][Rr]esolved)?|PR-URL):\s++"
@@ -15,6 +18,8 @@ _TRAILER = re.compile(
     re.MULTILINE,
 )
 _SOURCE_ID = re.compile(r"^ghstack-source-id: ([0-9a-f]{40}|[0-9a-f]{64})\b", re.MULTILINE)
+_SPR_ID = re.compile(rf"^{SPR_TRAILER} ?([0-9a-f]{{4,10}})$", re.MULTILINE)
+_MAY_QUOTE = re.compile(r"\b(?:revert|re-?land|re-?appl|back(?:ed|s)?[ -]?out)", re.IGNORECASE)
 _BOT_REVERT = re.compile(
     rf"^Reverted {PULL_URL} on behalf of (?:https?://[\w.:-]++/(?:apps/)?|@)(?P<actor>[\w-]++)"
     r"(?:\S*+ due to (?P<reason>.*))?",
@@ -59,10 +64,11 @@ class Revert(Record, kw_only=True):
 
 class Commit(Record, kw_only=True):
     title: str  # without "(#N)"
-    lands: list[int] = []  # with two, the second PR only carried the first one's change
+    lands: list[int] = []  # of several, the last PR carried the changes of the others
     method: str | None = None
     dependencies: list[int] = []
     differential_revision: str | None = None
+    spr_trailer: str | None = None  # "commit-id:X", where the PR's branch is spr/BASE/X
     revert: Revert | None = None
     other_name: str | None = None  # in its trailer: another repository, or a former name
 
@@ -130,7 +136,24 @@ def parse_commit(message: str, names: set[str]) -> Commit:
         commit.title = words.strip().partition("\n")[0][: references.MAX_TITLE]
     own_numbers = not exported or bool(named and not shared)
     commit.revert = _revert(commit.title, words, names, trust_numbers=own_numbers)
+    if commit.revert or _undoes(commit.title):  # it may quote the trailers of what it undoes
+        return commit
+    if spr_id := _last(_SPR_ID, body):
+        commit.spr_trailer = SPR_TRAILER + spr_id[1]
+    if button and button in commit.lands and not _MAY_QUOTE.search(message):
+        squashed = [number for number in _squashed(body, names) if number < button]
+        commit.lands = list(dict.fromkeys([*squashed[:_MAX_TARGETS], *commit.lands]))
     return commit
+
+
+def _squashed(body: str, names: set[str]) -> Iterator[int]:
+    """The PRs of the ghstack commits that the merge button lists, each as "* Title" and a body."""
+    if not body.lstrip().startswith("* "):
+        return
+    for part in body.split("\n\n* "):
+        trailer = _last(_TRAILER, part)
+        if trailer and _SOURCE_ID.search(part) and not _other_name(trailer, names):
+            yield _number(trailer)
 
 
 def _method(body: str, lands: list[int], named: int | None) -> str | None:

@@ -12,7 +12,7 @@ from stackviz.formats.commits import pull_of_orig, pull_trailer
 from stackviz.formats.merge_queue import read_removal
 from stackviz.formats.pr_status import parse_stage
 from stackviz.formats.references import References, parse_references
-from stackviz.formats.references.carried import landed_in
+from stackviz.formats.references.carried import landed_as, landed_in
 from stackviz.formats.stack_list import StackList, StackTooDeep, parse_stack_lists
 from stackviz.rules.facts import Ancestor, BotComment, PullFacts
 from stackviz.rules.history.events import EARLIEST
@@ -65,26 +65,29 @@ def read_facts(snapshot: PullSnapshot, names: set[str]) -> PullFacts:
 
 def _references(snapshot: PullSnapshot, names: set[str]) -> References:
     found, own = parse_references(snapshot.title, snapshot.body, names), snapshot.number
+    closing = _closing_remarks(snapshot)
+    carriers = (landed_in(remark, names) for remark in closing)
     return replace(
         found,
         reland_of=None if found.reland_of == own else found.reland_of,
         carries=None if found.carries == own else found.carries,
-        landed_in=_landed_in(snapshot, names),
+        landed_in=next((number for number in carriers if number and number != own), None),
+        landed_as=next(filter(None, map(landed_as, closing)), None),
         reverts=[number for number in found.reverts if number != own],
     )
 
 
-def _landed_in(snapshot: PullSnapshot, names: set[str]) -> int | None:
-    """Only a remark made about the time of closing explains the close."""
+def _closing_remarks(snapshot: PullSnapshot) -> list[str]:
+    """Only a remark made about the time of closing explains the close. Newest first."""
     if snapshot.state != "CLOSED":
-        return None
+        return []
+    remarks = []
     earliest = snapshot.closed_at and snapshot.closed_at - _CLOSING_REMARK
     for comment in reversed(_trusted_comments(snapshot)):
         if earliest and comment.created_at and comment.created_at < earliest:
             break
-        if (carrier := landed_in(comment.body, names)) and carrier != snapshot.number:
-            return carrier
-    return None
+        remarks.append(comment.body)
+    return remarks
 
 
 def _trusted_comments(snapshot: PullSnapshot) -> list[Comment]:

@@ -10,10 +10,10 @@ from django.utils import timezone
 from msgspec.json import decode
 
 from stackviz.rules.answers import Event
-from stackviz.rules.facts import Observations
+from stackviz.rules.facts import Observations, PullFacts
 from stackviz.rules.judge import Judge
 from stackviz.rules.order.grouping import StoredPlace
-from stackviz.stacks import failure_history, landing, repositories
+from stackviz.stacks import failure_history, landing, repositories, unnamed_lands
 from stackviz.stacks.batching import batched
 from stackviz.stacks.models import PullRequest, Repository, Stack, TrunkEffect
 from stackviz.stacks.neighbourhood import StoredPull, neighbourhood
@@ -46,7 +46,7 @@ def rebuild(
         judge = Judge(
             landing.repository_facts(locked),
             pulls,
-            _commits(locked, rows),
+            _commits(locked, rows, pulls),
             observations,
             stored,
             now,
@@ -67,11 +67,20 @@ def _stored_place(row: StoredPull, observed: Observations) -> StoredPlace:
     return StoredPlace(row.stack_id or 0, row.position, row.state, row.parent, stays)
 
 
-def _commits(repository: Repository, numbers: Iterable[int]) -> dict[int, list[Event]]:
+def _commits(
+    repository: Repository, numbers: Iterable[int], pulls: dict[int, PullFacts]
+) -> dict[int, list[Event]]:
     effects = TrunkEffect.objects.filter(repository=repository, number__in=list(numbers))
     events = defaultdict(list)
     for number, text in effects.order_by("pk").values_list("number", "event_json"):
         events[number].append(decode(text, type=Event))
+    unnamed = [
+        facts
+        for number, facts in pulls.items()
+        if not any(event.kind == "landed" for event in events.get(number, []))
+    ]
+    for number, event in unnamed_lands.find(repository, unnamed):
+        events[number].append(event)
     return events
 
 

@@ -4,6 +4,7 @@ History arrives newest first, so a revert is often stored before the commit that
 derived again when that commit comes, and the result does not depend on the order.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
@@ -14,7 +15,7 @@ from stackviz.formats.bots import is_bot
 from stackviz.formats.commits import Commit, Revert, parse_commit
 from stackviz.rules.answers import Event
 from stackviz.snapshot import CommitSnapshot
-from stackviz.stacks import repositories
+from stackviz.stacks import repositories, unnamed_lands
 from stackviz.stacks.batching import batched
 from stackviz.stacks.encoding import to_json
 from stackviz.stacks.models import Repository, RepositoryAlias, TrunkCommit, TrunkEffect
@@ -41,12 +42,24 @@ def save_commits(
     names = repositories.own_names(locked)
     incoming = list({commit.oid: commit for commit in commits}.values())
     changed: set[int] = set()
+    pointing: set[int] = set()
     for batch in batched(incoming, _BATCH):
         if new := _store(locked, batch, names):
             changed |= _derive(locked, [*new, *_waiting_reverts(locked, new, names)])
-    if changed:
-        rebuild(repository, changed, quiet=quiet, now=now)
+            pointing |= _pointing_at(locked, new)
+    rebuild(repository, changed | pointing, quiet=quiet, now=now)
     return changed
+
+
+def _pointing_at(repository: Repository, new: list[_Parsed]) -> set[int]:
+    """The PRs that these commits may land or revert without naming them."""
+    undone_at = {
+        target.committed_at
+        for row, commit in new
+        if commit.revert
+        for target in _targets(row, commit.revert)[1]
+    }
+    return unnamed_lands.affected(repository, [row for row, _ in new], undone_at)
 
 
 @transaction.atomic
@@ -95,7 +108,8 @@ def _store(repository: Repository, commits: list[CommitSnapshot], names: set[str
 def _set_keys(row: TrunkCommit, commit: Commit) -> bool:
     """Fill the columns by which reverts and their targets are found. Did they change?"""
     before = row.subject, row.differential_revision, row.is_revert
-    after = commit.title, commit.differential_revision or "", commit.revert is not None
+    revision = commit.differential_revision or commit.spr_trailer or ""
+    after = commit.title, revision, commit.revert is not None
     row.subject, row.differential_revision, row.is_revert = after
     return before != after
 
@@ -176,7 +190,24 @@ def _reverts(row: TrunkCommit, commit: Commit, revert: Revert) -> Iterator[Trunk
 
 
 def _undone(row: TrunkCommit, revert: Revert) -> dict[int, str]:
-    """By PR, the kind of effect that a revert undoes, found by the surest name that it gives."""
+    """By PR, the kind of effect that a revert undoes."""
+    numbers, targets = _targets(row, revert)
+    effects = TrunkEffect.objects.filter(commit__in=targets)
+    in_order = effects.order_by("commit__committed_at", "commit__oid")
+    by_commit: dict[int, dict[int, str]] = defaultdict(dict)
+    for pk, number, kind in in_order.values_list("commit", "number", "kind"):
+        by_commit[pk][number] = kind
+    undone: dict[int, str] = {}
+    for kinds in by_commit.values():
+        # To revert one of several squashed PRs leaves the others, and the one that carried them.
+        squash = len(kinds) > 2 and "reverted" not in kinds.values()
+        if not (squash and numbers and max(kinds) not in numbers):
+            undone |= kinds
+    return undone | dict.fromkeys(numbers, "landed")
+
+
+def _targets(row: TrunkCommit, revert: Revert) -> tuple[list[int], list[TrunkCommit]]:
+    """The PRs and the commits that a revert means, found by the surest name that it gives."""
     others = TrunkCommit.objects.filter(repository=row.repository_id).exclude(pk=row.pk)
     earlier = others.filter(committed_at__lte=row.committed_at).order_by("-committed_at", "oid")
     targets = []
@@ -198,11 +229,7 @@ def _undone(row: TrunkCommit, revert: Revert) -> dict[int, str]:
             effects__kind="landed",
         )
         targets.append(lands.first())
-    effects = TrunkEffect.objects.filter(commit__in=[target for target in targets if target])
-    undone = dict(
-        effects.order_by("commit__committed_at", "commit__oid").values_list("number", "kind")
-    )
-    return undone | dict.fromkeys(numbers, "landed")
+    return numbers, [target for target in targets if target]
 
 
 def _event(kind: str, row: TrunkCommit, commit: Commit) -> Event:

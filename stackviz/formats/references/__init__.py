@@ -18,6 +18,7 @@ class References(Record, kw_only=True):
     reland_of: int | None = None
     carries: int | None = None  # the ghstack PR whose change this one takes to the trunk
     landed_in: int | None = None  # the PR that a comment says took this one's change there
+    landed_as: str | None = None  # the commit that a comment says it landed as
     reverts: list[int] = []
     differential_revision: str | None = None  # "D123"
 

@@ -13,6 +13,7 @@ class TrunkCommit(models.Model):
     committed_at = models.DateTimeField()
     committer = models.CharField(max_length=100, default="")
     subject = models.CharField(max_length=300)  # without "(#N)": some reverts name only this
+    # The change's id in a review tool: "D123", or else spr's "commit-id:X".
     differential_revision = models.CharField(max_length=20, default="")
     is_revert = models.BooleanField(default=False)
     ci_state = models.CharField(max_length=10, default="unknown")
