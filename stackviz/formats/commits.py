@@ -35,6 +35,7 @@ _FROM_PHABRICATOR = re.compile(r"^fbshipit-source-id:", re.MULTILINE)
 _BY_MERGE_BOT = re.compile(r"^Approved by: ", re.MULTILINE)
 
 _REAPPLIES = re.compile(rf"{reverts.TAGS}(?:Re-?apply|Re-?land)", re.IGNORECASE)
+_REAPPLIED = re.compile(r'(?:Re-?apply|Re-?land) (".+")', re.IGNORECASE)
 _REVERTED_OIDS = re.compile(
     r"^(?:Summary: |[*-] )?(?:This reverts|Reverts?|Refs:|Backed out changeset)(?: commits?)?"
     r"((?:(?:,|\s++and)?\s++[0-9a-f]{7,64}\b){1,20})",
@@ -60,6 +61,13 @@ class Revert(Record, kw_only=True):
     reason: str | None = None
     url: str | None = None
     via: int | None = None
+
+    @property
+    def titles(self) -> list[str]:
+        """It may quote several titles, or one that has quotation marks of its own."""
+        return (
+            list(dict.fromkeys([self.title, *reverts.each_title(self.title)])) if self.title else []
+        )
 
 
 class Commit(Record, kw_only=True):
@@ -136,6 +144,8 @@ def parse_commit(message: str, names: set[str]) -> Commit:
         commit.title = words.strip().partition("\n")[0][: references.MAX_TITLE]
     own_numbers = not exported or bool(named and not shared)
     commit.revert = _revert(commit.title, words, names, trust_numbers=own_numbers)
+    if not (commit.revert or commit.lands) and (again := _REAPPLIED.fullmatch(commit.title)):
+        commit.revert = Revert(title=f"Revert {again[1]}")
     if commit.revert or _undoes(commit.title):  # it may quote the trailers of what it undoes
         return commit
     if spr_id := _last(_SPR_ID, body):

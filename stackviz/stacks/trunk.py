@@ -136,9 +136,9 @@ def _keys(row: TrunkCommit, commit: Commit) -> list[str | int]:
     return [row.oid[:_SHORT_OID], row.subject, row.differential_revision, *commit.lands]
 
 
-def _wanted_keys(revert: Revert) -> list[str | int | None]:
+def _wanted_keys(revert: Revert) -> list[str | int]:
     oids = [oid[:_SHORT_OID] for oid in revert.oids]
-    return [*revert.numbers, *oids, *revert.revisions, *revert.quoted_numbers, revert.title]
+    return [*revert.numbers, *oids, *revert.revisions, *revert.quoted_numbers, *revert.titles]
 
 
 def _derive(repository: Repository, parsed: list[_Parsed]) -> set[int]:
@@ -220,8 +220,8 @@ def _targets(row: TrunkCommit, revert: Revert) -> tuple[list[int], list[TrunkCom
     if not numbers and not any(targets):
         if revert.quoted_numbers:
             numbers = revert.quoted_numbers
-        elif revert.title:
-            targets = [earlier.filter(subject=revert.title).first()]
+        else:
+            targets = [earlier.filter(subject=title).first() for title in revert.titles]
     for number in numbers:  # its commit may have carried another PR too, or have been a revert
         lands = earlier.filter(
             effects__repository=row.repository_id,

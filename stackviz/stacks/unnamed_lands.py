@@ -118,4 +118,4 @@ def _undoes(revert: Revert, row: TrunkCommit, commit: Commit) -> bool:
         return row.oid.startswith(tuple(revert.oids))
     if numbers := revert.numbers or revert.quoted_numbers:
         return not set(numbers).isdisjoint(commit.lands)
-    return row.differential_revision in revert.revisions or revert.title == row.subject
+    return row.differential_revision in revert.revisions or row.subject in revert.titles

@@ -104,6 +104,11 @@ def test_the_bots_rebase_does_not_answer_a_revert(play):
     [
         (["Rollup merge of #1 - ann:topic-1, r=rev\n\nChange 1"], "landed"),
         (["Change 1 (#1)", "Revert pull request 1"], "closed"),
+        (["Change 1 (#1)", "Revert gh-1"], "closed"),
+        (["Change 1 (#1)", 'Revert "Change 2" and "Change 1"'], "closed"),
+        (["Change 1 (#1)", "Revert 2 PRs\n\n- #1\n- #2"], "closed"),
+        (["Change 1 (#1)", "Revert 2 PRs\n\nThey break:\n- #1"], "landed"),
+        (["Change 1 (#1)", 'Revert "Change 1 (#1)"', 'Reapply "Change 1 (#1)"'], "landed"),
         (["Change 1 (#1)", "⏪ Revert #1"], "closed"),
         (["Change 1 (#1)", "Repair the build by reverting #1"], "closed"),
         (["Change 1 (#1)", "Repair the build without reverting #1"], "landed"),

@@ -38,7 +38,7 @@ _IN_TITLE = re.compile(
 _BY_REVERTING = re.compile(rf"\bby reverting{_FILLER} (?P<targets>{MANY})(?!['’]s)", re.IGNORECASE)
 # Without "#", only a number that is called a PR, or is too long to be a year or a size.
 _BARE_NUMBER = re.compile(
-    rf"^{_OPENING}(?: of)? (?:{_PULLS}[ -]?\(?|(?=[0-9]{{5}}))"
+    rf"^{_OPENING}(?: of)? (?:{_PULLS}[ -]?\(?|gh-|(?=[0-9]{{5}}))"
     rf"(?P<number>{NUMBER})\)?(?: v[0-9])?$",
     re.IGNORECASE,
 )
@@ -60,6 +60,7 @@ _LISTED = re.compile(
     rf"(?P<rows>(?:\s{{1,4}}[*-] {ONE}[^\n]{{0,300}}){{1,50}})",
     re.MULTILINE,
 )
+_COUNTED = re.compile(rf"{_OPENING} (?P<count>[0-9]{{1,2}}) {_PULLS}", re.IGNORECASE)
 _ROW = re.compile(rf"^\s{{0,4}}[*-] ({ONE})", re.MULTILINE)
 
 
@@ -96,6 +97,9 @@ def stated(title: str, body: str, names: set[str]) -> list[int] | None:
         return []
     if bare := _BARE_NUMBER.match(title):
         title = f"Revert #{bare['number']}"
+    elif counted := _COUNTED.fullmatch(title):
+        rows = _ROW.findall(body)
+        title = f"Revert {', '.join(rows)}" if len(rows) == int(counted["count"]) else title
     places = [(_IN_ANY_BODY, body), (_IN_TITLE, title), (_BY_REVERTING, title)]
     places += [(_IN_A_REVERTS_BODY, body)] if undoes(title) else []
     if not any(pattern.search(text) for pattern, text in places):
@@ -104,7 +108,12 @@ def stated(title: str, body: str, names: set[str]) -> list[int] | None:
     return list(dict.fromkeys(found))
 
 
+def each_title(repeated: str) -> list[str]:
+    """Of `Revert "One" and "Two"`, whose outer quotation marks are already gone."""
+    return _NEXT_QUOTE.split(repeated)
+
+
 def quoted_numbers(title: str) -> list[int]:
     """The "(#N)" that ends each title that the revert repeats."""
-    titles = _NEXT_QUOTE.split(reverted_title(title) or "")
+    titles = each_title(reverted_title(title) or "")
     return [number for each in titles if (number := links.split_number(each)[1])]
