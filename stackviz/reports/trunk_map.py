@@ -55,7 +55,7 @@ class TrunkMap:
     trunk: TrunkState
     stops: list[Stop]  # the tip first
     counts: dict[str, int]  # of stacks, for each concern that can be judged; "" counts them all
-    authors: dict[str, list[str]]  # of those stacks, for each concern
+    authors: dict[str, list[str]]  # of those stacks, for each concern with few enough to draw
     left_out: int
 
 
@@ -98,18 +98,18 @@ def trunk_map(
         trunk=trunk.state(),
         stops=[*stops, *_off_the_line(branches, trunk_is_known=bool(trunk.commits))],
         counts={"": len(concerns), **counts},
-        authors=_authors(concerns),
+        authors=_authors(concerns, {name for name in counts if counts[name] <= MOST_STACKS}),
         left_out=len(wanted) - len(branches),
     )
 
 
-def _authors(concerns: dict[int, set[str]]) -> dict[str, list[str]]:
+def _authors(concerns: dict[int, set[str]], wanted: set[str]) -> dict[str, list[str]]:
     """Those with the most open PRs in such stacks come first."""
-    troubled = [pk for pk, found in concerns.items() if found]
+    troubled = [pk for pk, found in concerns.items() if found & wanted]
     pulls = PullRequest.objects.filter(stack__in=troubled, state="open").exclude(author="")
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for stack, author in pulls.order_by("author").values_list("stack", "author"):
-        for concern in concerns[stack]:
+        for concern in concerns[stack] & wanted:
             counts[concern][author] += 1
     return {name: [author for author, _ in found.most_common()] for name, found in counts.items()}
 

@@ -94,7 +94,7 @@ def _contains_tested_parent(node: Node) -> bool:
 
 
 def _has_passed(node: Node, cause: Cause) -> bool:
-    return all(jobs.family(job) in node.passed_families for job in cause.jobs)
+    return node.passed_families.issuperset(map(jobs.family, cause.jobs))
 
 
 def cause_grid(tree: Tree) -> list[GridRow]:
@@ -103,14 +103,14 @@ def cause_grid(tree: Tree) -> list[GridRow]:
     for node in tree.open:
         for cause in node.ci.causes:
             found.setdefault(cause.key, {})[node.number] = cause
-    unfinished = [node for node in tree.nodes.values() if node.unfinished]
+    unfinished = {number: node for number, node in tree.nodes.items() if node.unfinished}
     rows = []
     for key, causes in found.items():
         first = next(iter(causes.values()))
         fixers = {cause.fixed_by for cause in causes.values()}
         cells = {
-            node.number: _cell(node, causes.get(node.number), first, node.number in fixers)
-            for node in unfinished
+            number: _cell(node, causes.get(number), first, number in fixers)
+            for number, node in unfinished.items()
         }
         blocking = any(cause.blocking for cause in causes.values())
         rows.append(

@@ -10,6 +10,8 @@ def find_untested(tree: Tree) -> None:
     bottoms: dict[Node | None, Node] = {}
     # One that ran on any upper PR does not ask for the base: the others' files did not start it.
     uppers = [node for node in tree.open if not _targets_trunk(node, tree)]
+    if len(uppers) in (0, len(tree.open)):
+        return
     for_any_base = {name for node in uppers for name in _workflows(node) or ()}
     for node in tree.open:
         bottom = bottoms[node] = bottoms.get(node.parent, node)

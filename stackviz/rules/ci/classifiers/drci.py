@@ -81,16 +81,17 @@ class DrCI(Classifier):
             else:
                 job = ReportedJob(name=check.name, category=self._unlisted_category(check))
             yield self._job(job, check)
+        unmatched = [job for job in reported if job.category == "above" or job.name not in matched]
+        if not unmatched:
+            return
         # A saved list of checks can be partial, so a job is dropped only if it has a newer result.
         cleared = jobs.all_spellings(
             [*(checks.passed or []), *(checks.running or []), *checks.skipped]
         )
-        for job in reported:
+        for job in unmatched:
             held = job.category == "awaiting_approval"  # it has no run, so no count includes it
             absent = (checks.passed is not None or held) and job.name not in cleared
-            if job.category == "above" or (
-                job.name not in matched and (absent or job.category in _NO_CHECK_RUN)
-            ):
+            if absent or job.category in _NO_CHECK_RUN:
                 yield self._job(job, FailedCheck(name=job.name))
 
     def _unlisted_category(self, check: FailedCheck) -> str:
