@@ -12,6 +12,7 @@ from django.db.utils import ConnectionHandler
 
 from stackviz.errors import UserError
 from stackviz.logs import redact
+from stackviz.sync.lock_timeout import lock_timeout
 
 _MIGRATION_LOCK = int.from_bytes(b"stackviz")
 LOCK_PATIENCE_SECONDS = 5
@@ -51,12 +52,8 @@ def _examine_sqlite() -> None:
         [verdict] = cursor.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise DatabaseError(verdict.splitlines()[-1])
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {LOCK_PATIENCE_SECONDS * 1000}")
-        try:
+        with lock_timeout(LOCK_PATIENCE_SECONDS):
             cursor.execute("DELETE FROM django_migrations WHERE false")  # takes the write lock
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def migrate() -> None:

@@ -1,7 +1,6 @@
 """Stacks in focus, which are looked at every few seconds: somebody is waiting on them."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import timedelta
 
 from django.core.cache import cache
@@ -10,6 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from stackviz.stacks.models import Repository, Stack, StackTerm
+from stackviz.sync.lock_timeout import PAGE_SECONDS, lock_timeout
 from stackviz.sync.models import Focus
 from stackviz.sync.requests import token_owner
 
@@ -21,19 +21,22 @@ _DORMANT_AFTER = timedelta(days=3)
 def mark(stack_ids: Iterable[int]) -> None:
     """These stacks are on a screen, or waited on. Call it at least every two minutes.
 
-    Most calls cost no query, and none fails.
+    Most calls cost no query, and none fails or waits for another writer.
     """
     new = [pk for pk in stack_ids if cache.add(f"focus:{pk}", True, _RENEWED_AFTER_SECONDS)]
     if not new:
         return
     until = timezone.now() + _LASTS
-    with suppress(DatabaseError), transaction.atomic():
-        Focus.objects.bulk_create(
-            [Focus(stack_id=pk, until=until) for pk in sorted(new)],
-            update_conflicts=True,
-            unique_fields=["stack_id"],
-            update_fields=["until"],
-        )
+    try:
+        with lock_timeout(PAGE_SECONDS), transaction.atomic():
+            Focus.objects.bulk_create(
+                [Focus(stack_id=pk, until=until) for pk in sorted(new)],
+                update_conflicts=True,
+                unique_fields=["stack_id"],
+                update_fields=["until"],
+            )
+    except DatabaseError:
+        cache.delete_many([f"focus:{pk}" for pk in new])  # so that the next call tries again
 
 
 def marked_stacks() -> QuerySet[Stack]:

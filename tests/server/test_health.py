@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 from datetime import timedelta
 
+import httpx
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
@@ -13,6 +14,7 @@ from stackviz.errors import UserError
 from stackviz.server import database
 from stackviz.stacks import repositories, search
 from stackviz.web.status import heartbeat
+from tests.fake_github import FakeGitHub, check
 from tests.fake_github.fixtures import github  # noqa: F401
 from tests.processes import Installation
 
@@ -74,3 +76,17 @@ def test_a_suspended_writer_is_named(tmp_path, monkeypatch):
             writer.execute("BEGIN IMMEDIATE")
             with pytest.raises(UserError, match="suspended `stackviz` command"):
                 database.examine()
+
+
+def test_pages_do_not_wait_for_a_suspended_writer(tmp_path):
+    with Installation(tmp_path, postgresql="") as home, FakeGitHub() as fake:
+        repo = fake.repo("acme/app")
+        repo.open_stack([1], checks=lambda: [check("pull / test", "FAILURE")])
+        home.use_github(fake.url, fake.token)
+        home.run("sync", repo.name)
+        client = home.client(home.start("web", "--port", 0, "--processes", 1), sign_in=False)
+        client.get(httpx.URL(home.run("login").stdout.strip()).raw_path.decode())
+        with closing(sqlite3.connect(home.home / "stackviz.sqlite3")) as writer:
+            writer.execute("BEGIN IMMEDIATE")
+            page = client.get("/acme/app/pull/1").raise_for_status()
+            assert "Sign out" in page.text and "pull / test" in page.text

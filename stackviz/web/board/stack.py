@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from django.core.cache import cache
+from django.db import DatabaseError
 from django.http import Http404
 
 from stackviz.accounts.access import Request
@@ -15,6 +16,7 @@ from stackviz.stacks import trunk_state
 from stackviz.stacks.models import PullRequest, Repository, Stack
 from stackviz.stacks.reviews import review_queue
 from stackviz.sync import requests
+from stackviz.sync.lock_timeout import PAGE_SECONDS, lock_timeout
 from stackviz.web.board import folds, table
 from stackviz.web.board.pane import Pane
 from stackviz.web.board.scope import address, login_of, repositories_of
@@ -167,8 +169,13 @@ def _request_missing_logs(pane: Pane) -> None:
     first_look = f"logs:{pane.stack.pk}:{pane.stack.version}:{pane.number}"
     if pane.member.ci_state != "failing" or not cache.add(first_look, True):
         return
-    if not all(cause.log for cause in pane.pull.ci.causes if cause.blocking):
-        requests.request_logs(pane.repository, pane.number)
+    if all(cause.log for cause in pane.pull.ci.causes if cause.blocking):
+        return
+    try:
+        with lock_timeout(PAGE_SECONDS):
+            requests.request_logs(pane.repository, pane.number)
+    except DatabaseError:
+        cache.delete(first_look)  # the page is drawn again within a minute, and asks again
 
 
 def _view_of(route: str | None) -> str | None:
