@@ -13,6 +13,7 @@ _SOURCE_FIELDS = [
     "head_ref",
     "base_ref",
     "head_sha",
+    "landed_as",
     "ci_detail_until",
 ]
 
@@ -46,6 +47,7 @@ def parse_and_store(
             head_ref="" if snapshot.from_fork else (snapshot.head_ref or "")[:255],
             base_ref=(snapshot.base_ref or "")[:255],
             head_sha=(snapshot.head_sha or "")[:64],
+            landed_as=(facts.references.landed_as or "")[:64],
             ci_detail_until=snapshot.closed_at if has_synced_checks else None,
         )
         written.append(row)

@@ -10,7 +10,6 @@ from functools import reduce
 from operator import or_
 
 from django.db.models import Func, Q, Subquery
-from msgspec.json import decode
 
 from stackviz.formats.commits import SPR_TRAILER, Commit, Revert, parse_commit
 from stackviz.rules.answers import Event
@@ -54,11 +53,8 @@ def affected(repository: Repository, new: list[TrunkCommit], undone_at: set[date
         if row.differential_revision.startswith(SPR_TRAILER)
     ]
     found = {*pulls.filter(head_sha__in=oids), *pulls.filter(head_ref__in=branches)}
-    commented = repository.pulls.filter(state="closed", facts_json__contains='"landed_as":"')
-    for number, text in commented.values_list("number", "facts_json"):
-        named = decode(text, type=PullFacts).references.landed_as
-        if named and any(oid.startswith(named) for oid in oids):
-            found.add(number)
+    commented = repository.pulls.filter(landed_as__gt="").values_list("number", "landed_as")
+    found |= {number for number, named in commented if any(oid.startswith(named) for oid in oids)}
     landings = Landing.objects.filter(repository=repository, at__in=undone_at)
     return found | set(landings.values_list("pull__number", flat=True))
 

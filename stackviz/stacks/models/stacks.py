@@ -97,6 +97,7 @@ class PullRequest(models.Model):
     head_ref = models.CharField(max_length=255, default="")  # empty for a fork's PR
     base_ref = models.CharField(max_length=255, default="")
     head_sha = models.CharField(max_length=64, default="")
+    landed_as = models.CharField(max_length=64, default="")  # the commit in its closing comment
     ci_detail_until = models.DateTimeField(null=True)  # when it closed, until its checks are pruned
     observations_json = models.TextField(default="")  # what GitHub forgets, so never derived
     answer_json = models.TextField(default="")
@@ -110,6 +111,7 @@ class PullRequest(models.Model):
             models.Index(fields=["repository", "head_ref"]),
             models.Index(fields=["repository", "base_ref"]),
             models.Index(fields=["repository", "head_sha"]),
+            models.Index(fields=["repository", "landed_as"]),
             models.Index(
                 fields=["repository", "ci_detail_until"],
                 condition=models.Q(ci_detail_until__isnull=False),
