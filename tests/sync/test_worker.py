@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db.models import Q
 
 from stackviz.stacks import repositories
 from stackviz.stacks.rebuild import rebuild_due
@@ -93,6 +94,22 @@ def test_hot_pulls_are_all_watched_and_cold_ones_by_the_scan(repo):
     repo.load([{"number": 100, "updatedAt": "2020-01-01T00:00:00Z"}])  # which no poll can see
     sweep_after(3600)
     assert (pull(99).state, pull(100).state) == ("closed", "open")
+
+
+def test_a_look_between_polls_leaves_hot_pulls_in_step_with_the_polls(github, repo):
+    repo.clock = datetime.now(UTC) - timedelta(hours=1)
+    for number in range(1, 151):
+        repo.open(number, statusCheckRollup=[check("pull / t", None)])
+    sync()
+    sweep_after(60)
+    sweep_after(30)
+    requests.request_summaries(stored(), Q(number=1))
+    sweep()
+    for _ in range(3):
+        sweep_after(30)
+        github.requests.clear()
+        sweep_after(30)
+        assert "Summary" not in github.operations
 
 
 def test_a_rerun_on_a_recent_failure_is_noticed_before_idle_pulls_have_their_turn(github, repo):

@@ -41,6 +41,7 @@ def is_due(session: Session) -> bool:
 def poll(session: Session) -> None:
     now, state = timezone.now(), session.state
     session.update(poll_at=now + polls(1))  # first, so that a webhook can bring it forward again
+    summaries.bring_forward(session)
     rows = summaries.next_batch(session)
     found = read_repository(session, rows, with_signature=_may_be_quiet(session, rows))
     trunk_moved = state.trunk_tip not in ("", found.trunk_tip)

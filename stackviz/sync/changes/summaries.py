@@ -15,7 +15,7 @@ from stackviz.sync.models import PullSync
 from stackviz.sync.pulls.merge_states import add_merge_states
 from stackviz.sync.pulls.rows import is_first_read, is_outdated, note_change, store_rows
 from stackviz.sync.requests import request_pulls
-from stackviz.sync.session import Session
+from stackviz.sync.session import Session, polls
 
 _RERUN_WITHIN = timedelta(days=3)  # a weekend
 
@@ -32,6 +32,16 @@ def next_batch(session: Session) -> list[PullSync]:
     warm = cold.filter(failing=True, updated_at__gt=timezone.now() - _RERUN_WITHIN)
     rows += warm[: (size - len(rows)) // 2]
     return [*rows, *cold.exclude(pk__in=[row.pk for row in rows])[: size - len(rows)]]
+
+
+def bring_forward(session: Session) -> None:
+    """Those due before the next poll go with this one, so that what they find shares requests."""
+    now = timezone.now()
+    soon = session.open_rows.filter(summary_at__gt=now, summary_at__lt=now + polls(1))
+    if soon.exists():
+        with transaction.atomic():
+            repositories.lock(session.repository)
+            soon.update(summary_at=now)
 
 
 def fetch_due(session: Session) -> bool:

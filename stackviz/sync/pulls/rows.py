@@ -10,7 +10,7 @@ from stackviz.sync import freshness
 from stackviz.sync.models import PullSync
 from stackviz.sync.session import Session, polls
 
-_HOT_POLLS = 2
+_HOT_POLLS = 2.1  # just past the second poll, which brings it forward even if it is a little late
 _HOT_WHILE_RUNNING = timedelta(hours=6)  # after that, the job is stuck
 _HOT_AFTER_A_CHANGE = timedelta(minutes=30)  # Dr. CI reports within this time
 _SEEN = [
