@@ -73,7 +73,7 @@ class Judge:
         self.heads = HeadBranches(self.pulls, self.placements.__contains__, trunk)
 
     def stacks(self) -> list[JudgedStack]:
-        groups = group(self.states, self.placements, self._ties(), self.stored)
+        groups = group(self.states, self.placements, filter(self._holds, self._ties()), self.stored)
         for found in [each for each in groups if self._is_open(each)]:
             archives = split_off_archives(found, self.pulls, self.histories.of)
             groups += archives
@@ -90,6 +90,11 @@ class Judge:
             yield from ((number, other.number) for other in named if facts.may_sit_on(other))
             if under := self._branch_under(facts):
                 yield number, under
+
+    def _holds(self, tie: tuple[int, int]) -> bool:
+        """An archive draws in only PRs that are new, not those that their stack has kept."""
+        kept = (number in self.stored and number not in self.archived for number in tie)
+        return self.archived.isdisjoint(tie) or not any(kept)
 
     def _branch_under(self, facts: PullFacts) -> int | None:
         """A finished PR's base may be a name that a newer PR has taken over."""

@@ -55,6 +55,7 @@ def test_a_change_loads_no_archive_and_a_revert_brings_a_pr_back(repository, rol
 
 def test_a_history_that_arrives_at_once_is_archived_too(repository):
     save_pulls(repository, [*map(landed, range(1, LANDS + 1)), *stack(*OPEN)])
+    rederive(repository)
     assert sorted(map(len, members().values())) == [18, 20, 20, 20]
 
 
