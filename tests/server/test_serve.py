@@ -97,7 +97,7 @@ def test_a_bad_token_or_repository_is_refused_and_nothing_is_followed(installati
         return refusal(installation, "serve", "--port", 0, *names, **env)
 
     assert "no GitHub token. Set GH_TOKEN" in serve("acme/app", GH_TOKEN="")
-    assert "rejected the token. Set GH_TOKEN" in serve("acme/app", GH_TOKEN="revoked")
+    assert "rejected the token in GH_TOKEN" in serve("acme/app", GH_TOKEN="revoked")
     assert "acme/typo" in serve("acme/app", "acme/typo")
     assert "Write owner/name" in serve("acme")
     assert "No repository is stored" in installation.run("status").stdout
