@@ -20,12 +20,12 @@ from stackviz.sync.session import Session, polls
 _RERUN_WITHIN = timedelta(days=3)  # a weekend
 
 
-def next_batch(session: Session) -> list[PullSync]:
+def next_batch(session: Session, requests: int = 1) -> list[PullSync]:
     """Hot PRs first. The rest of the batch is free, so the others take turns to fill it.
 
     Half of those places go to recent failures, whose jobs someone may re-run without a push.
     """
-    size = session.remote.size(SUMMARY)
+    size = requests * session.remote.size(SUMMARY)
     hot = session.open_rows.filter(summary_at__isnull=False)
     rows = list(hot.order_by("summary_at", "summarized_at", "-number")[:size])
     cold = session.open_rows.filter(summary_at=None).order_by("summarized_at", "-number")
@@ -49,7 +49,8 @@ def fetch_due(session: Session) -> bool:
     due = session.open_rows.filter(summary_at__lte=session.began_at if session.complete else now)
     if not (session.state.loaded and due.exists()):
         return False
-    rows = next_batch(session)
+    # The lists of checks that two requests call for mostly fit into one.
+    rows = next_batch(session, requests=2 if due.count() > session.remote.size(SUMMARY) else 1)
     save(session, rows, fetch_summaries(session.remote, [row.number for row in rows]), now)
     return True
 
