@@ -29,6 +29,23 @@ class RedactingFormatter(logging.Formatter):
         return redact(super().format(record))
 
 
+class BrokerOutageFilter(logging.Filter):
+    """Logs a lost broker without a traceback: it is no bug, and no work is lost with it."""
+
+    # By name, so that pages and commands need not import these libraries.
+    _ERRORS = {
+        "redis.exceptions.ConnectionError",
+        "redis.exceptions.TimeoutError",
+        "kombu.exceptions.OperationalError",
+    }
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        error = record.exc_info[0] if record.exc_info else None
+        if error and f"{error.__module__}.{error.__name__}" in self._ERRORS:
+            record.exc_info = record.exc_text = None
+        return True
+
+
 class RepeatFilter(logging.Filter):
     """Passes a warning or an error once a minute, however often it happens."""
 

@@ -1,9 +1,11 @@
 import logging
 import uuid
 
+import kombu.exceptions
 import pytest
+import redis
 
-from stackviz.logs import RedactingFormatter, RepeatFilter, redact
+from stackviz.logs import BrokerOutageFilter, RedactingFormatter, RepeatFilter, redact
 
 SECRET = "S3cretS3cretS3cretS3cret"
 
@@ -46,3 +48,17 @@ def test_a_repeated_warning_is_logged_once_a_minute():
     assert [second for second in range(130) if passes("Disk full", second)] == [0, 60, 120]
     assert passes("#1 failed", 130) and passes("#2 failed", 130)
     assert passes("Polling", 130, logging.INFO) and passes("Polling", 130, logging.INFO)
+
+
+@pytest.mark.parametrize(
+    ("error", "traced"),
+    [
+        (redis.ConnectionError("refused"), False),
+        (kombu.exceptions.OperationalError("refused"), False),
+        (ConnectionError("refused"), True),
+    ],
+)
+def test_only_a_lost_broker_is_logged_without_its_traceback(error, traced):
+    record = logging.makeLogRecord({"msg": "No ack", "exc_info": (type(error), error, None)})
+    assert BrokerOutageFilter().filter(record)
+    assert (RedactingFormatter().format(record) != "No ack") == traced

@@ -91,12 +91,15 @@ LOGGING = {
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },
-    "filters": {"repeats": {"()": "stackviz.logs.RepeatFilter"}},
+    "filters": {
+        "broker_outages": {"()": "stackviz.logs.BrokerOutageFilter"},
+        "repeats": {"()": "stackviz.logs.RepeatFilter"},
+    },
     "handlers": {
         "stderr": {
             "class": "logging.StreamHandler",
             "formatter": "redacting",
-            "filters": ["repeats"],
+            "filters": ["broker_outages", "repeats"],
         }
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
