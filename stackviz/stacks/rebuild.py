@@ -107,7 +107,7 @@ def _rebuild_stacks(repository: Repository, pks: list[int], quiet: bool, now: da
     try:
         with transaction.atomic():
             rebuild(repository, members, quiet=quiet, now=now)
-    except (OperationalError, InterfaceError):
+    except (OperationalError, InterfaceError, repositories.OtherRules):
         raise
     except Exception:
         if half := len(pks) // 2:

@@ -24,6 +24,7 @@ from stackviz.stacks.models import (
     Stack,
     TrunkEffect,
 )
+from stackviz.stacks.rebuild import rebuild_due
 from tests import factories
 
 pytestmark = pytest.mark.django_db
@@ -172,6 +173,15 @@ def test_a_process_with_other_rules_stores_no_answer(repository):
     with pytest.raises(repositories.OtherRules, match="Restart"):
         store.save_pulls(repository, [factories.pull(5)])
     assert not repository.pulls.filter(number=5).exists()
+
+
+def test_a_process_with_other_rules_postpones_no_stack(repository):
+    store.save_pulls(repository, [factories.pull(5)])
+    repository.stacks.update(look_again_at=factories.NOON)
+    Repository.objects.update(rules_version="newer")
+    with pytest.raises(repositories.OtherRules):
+        rebuild_due()
+    assert set(repository.stacks.values_list("look_again_at", flat=True)) == {factories.NOON}
 
 
 def test_every_table_is_either_emptied_or_kept_on_purpose():
