@@ -51,3 +51,9 @@ def test_the_longest_blocked_come_first_and_drafts_never(client, world):
 
     assert titles() == ["Red for long", "Taken back", "Red just now", "Unread", "Mergeable"]
     assert titles("?scope=team:core") == ["Red just now", "Mergeable"]
+
+
+def test_a_wait_that_is_nobodys_turn_says_so(client, world):
+    world.stack("yuki", 9, "Merging").submit(9).review(5, "rev").merge(1)
+    world.save()
+    assert texts(client.get(f"{world.root}waits"), ".line .who") == ["nobody"]
