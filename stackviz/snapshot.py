@@ -133,6 +133,10 @@ class Checks(Record, kw_only=True):
     def failed_names(self) -> list[str]:
         return [check.name for check in self.failed or []]
 
+    @property
+    def started_names(self) -> list[str]:
+        return [*(self.passed or []), *self.failed_names, *(self.running or [])]
+
 
 class CommitState(Record, kw_only=True):
     """A trunk commit's CI at a glance."""

@@ -84,8 +84,7 @@ def compare(
         new.reasons = tracker.update(pull, member.head_sha)
         new.turns = _compare_turns(old, pull, times, news)
         head = member.head_sha or ""
-        can_land = pull.number in stack.landable and stack.verdict != "landing"
-        if can_land and head != old.ready_head:
+        if pull.number in stack.landable and head != old.ready_head:
             new.ready_head = head
             news.ready.append(pull.number)
     news.blocked, news.held = tracker.new, tracker.held

@@ -87,7 +87,7 @@ def keep_details(checks: Checks | None, older: Checks | None) -> Checks | None:
 
 def _keep_failures(checks: Checks, older: Checks) -> Checks:
     """A failure stands until its job runs again, but GitHub may list only a run that skips it."""
-    ran = {*(checks.passed or []), *(checks.running or []), *checks.failed_names, *checks.neutral}
+    ran = {*checks.started_names, *checks.neutral}
     gone = {
         check.name: check
         for check in [*older.unlisted, *(older.failed or [])]

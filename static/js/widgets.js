@@ -28,7 +28,7 @@ async function copyFrom(url) {
   else toast("Nothing was copied: the server did not answer.");
 }
 
-// The same steps as `duration` in stackviz/web/templatetags/ui.py.
+// The same steps as `duration` in stackviz/rules/words.py.
 const UNITS = [[31536000, "y"], [2592000, "mo"], [86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
 const exactTime = new Intl.DateTimeFormat(undefined, { dateStyle: "full", timeStyle: "long" });
 

@@ -30,7 +30,7 @@ def stack_lines(stack: Stack) -> Iterator[Line]:
     if stack.next_step:
         who = f" ({stack.turn})" if stack.turn else ""
         yield [("  Next: ", "dim"), stack.next_step, (who, "dim")]
-    if stack.command and stack.landable and stack.verdict != "landing":
+    if stack.command and stack.landable:
         yield [(f"  To land #{stack.landable[-1]}: ", "dim"), stack.command]
     yield []
 

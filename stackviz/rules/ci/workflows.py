@@ -39,8 +39,9 @@ def _workflows(node: Node) -> set[str] | None:
     checks = node.facts.checks
     if not checks or checks.passed is None:
         return None
-    names = [*checks.passed, *(checks.running or []), *checks.failed_names]
-    return {jobs.workflow(name) for name in names if not jobs.is_about_the_pull(name)}
+    return {
+        jobs.workflow(name) for name in checks.started_names if not jobs.is_about_the_pull(name)
+    }
 
 
 def _ci_labels(node: Node) -> set[str]:

@@ -64,9 +64,7 @@ class UnderBranchRules(LandingPolicy):
 
     @cached_property
     def _ran(self) -> list[str]:
-        if not (checks := self.facts.checks):
-            return []
-        return [*(checks.passed or []), *checks.failed_names, *(checks.running or [])]
+        return self.facts.checks.started_names if self.facts.checks else []
 
     def is_optional(self, job: str) -> bool:
         return self._required_checks_test_the_code and not self.is_required(job)

@@ -7,6 +7,7 @@ from stackviz.rules.facts import PullFacts
 from stackviz.rules.landing.policy import LandingPolicy
 from stackviz.snapshot import Review
 
+VERDICTS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 _OUTSIDERS = {"NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR", "MANNEQUIN"}
 
 
@@ -58,8 +59,7 @@ def _dr_ci_wants_more(facts: PullFacts, approvals: list[Review]) -> bool:
 
 def _opinions(reviews: list[Review]) -> list[Review]:
     """Each reviewer's last word."""
-    decisive = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
-    return list({review.author: review for review in reviews if review.state in decisive}.values())
+    return list({review.author: review for review in reviews if review.state in VERDICTS}.values())
 
 
 def _is_outsider(review: Review) -> bool:

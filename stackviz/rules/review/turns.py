@@ -13,11 +13,10 @@ from stackviz.rules.answers import Turn
 from stackviz.rules.facts import Observations, PullFacts
 from stackviz.rules.history.events import EARLIEST
 from stackviz.rules.review import requests
+from stackviz.rules.review.approval import VERDICTS
 from stackviz.rules.review.remarks import Remark, by_person
 from stackviz.rules.review.requests import latest
 from stackviz.snapshot import Review, ReviewThread
-
-_VERDICTS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 
 
 def _is(login: str | None, other: str | None) -> bool:
@@ -40,7 +39,7 @@ class Exchange:
 
     @property
     def verdict(self) -> Review | None:
-        return next((r for r in reversed(self.reviews) if r.state in _VERDICTS), None)
+        return next((r for r in reversed(self.reviews) if r.state in VERDICTS), None)
 
     @property
     def is_requested(self) -> bool:

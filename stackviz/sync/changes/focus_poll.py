@@ -97,4 +97,6 @@ def _members(stacks: QuerySet[Stack]) -> list[PullSync]:
     pulls = PullRequest.objects.filter(stack__in=stacks.values("pk"), state="open")
     rows = PullSync.objects.filter(among(pulls.values_list("repository", "number")))
     rows = rows.exclude(summary_at__lte=timezone.now())  # their repository's task is about to ask
-    return list(rows.filter(open=True, incomplete=False).order_by("current_at", "-number"))
+    return list(
+        rows.filter(open=True, incomplete=False).order_by("current_at", "-number")[:_MOST_PULLS]
+    )

@@ -28,7 +28,8 @@ _AT_ONCE = timedelta(0)
 
 def _gather(session: Session, numbers: list[int], *, lines: bool) -> dict[int, timedelta]:
     """Passes over the PRs that need nothing. None of this is worth failing a sync for."""
-    reader, watched, again = logs.LogReader(session.remote), focus.stacks_in_focus(), {}
+    reader, again = logs.LogReader(session.remote), {}
+    watched = set() if lines else focus.stacks_in_focus()
     pulls = session.repository.pulls.filter(number__in=numbers, stack__isnull=False)
     for pull in pulls.order_by("-number"):
         if reader.out_of_time:

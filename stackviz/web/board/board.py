@@ -146,7 +146,7 @@ def _results(
         "scope": scope,
         "closed_url": closed_url,
         "opened_id": opened,
-        "shows_wait": query.sort == "waiting",
+        "shows_wait": show_wait,
         "groups": _sections(request, selection, groups, lines, opened),
         "outside": outside,
         "pager": _pager(request, selection, groups),

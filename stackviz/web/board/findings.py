@@ -147,6 +147,8 @@ def _logs(causes: list[Cause]) -> dict[str, list[LogLine]]:
 
 def _other_stacks(stack: Stack, causes: list[Cause]) -> dict[str, int]:
     keys = [cause.key for cause in causes if not (cause.generic or cause.own)]
+    if not keys:
+        return {}
     hits = CauseHit.objects.filter(repository=stack.repository_id, key__in=keys)
     return dict(hits.exclude(stack=stack.pk).values_list("key").annotate(count=Count("*")))
 

@@ -73,7 +73,7 @@ def table(stack: StackAnswer, pull_url: Callable[[int], str], changed: Collectio
     blocking = [cause for cause in stack.grid if cause.blocking and len(cause.cells) > 1]
     causes = blocking[:_MOST_CAUSES]
     segments, kinds = rail.segments(stack.pulls), marks.blocker_kinds(stack)
-    landable = set() if stack.verdict == "landing" else set(stack.landable)
+    landable = set(stack.landable)
     tag = _shared_tag(stack)
 
     def row(member: Member) -> Row:

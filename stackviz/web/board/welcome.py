@@ -61,6 +61,6 @@ def unfollow(request: Request, **_: str) -> HttpResponse:
 @admin
 @require_POST
 def load_demo(request: Request) -> HttpResponse:
-    from stackviz.stacks import demo  # brings the rules and networkx, which no page needs
+    from stackviz.stacks import demo  # brings its stories and the store, which no page needs
 
     return redirect(demo.load())

@@ -89,7 +89,7 @@ def dot(stack: StackAnswer, pulls: Iterable[PullAnswer], trunk: str, pull_url: s
 
 def _members(stack: StackAnswer) -> list[Member]:
     """Those that can land now look as a ready stack does."""
-    landable = [] if stack.verdict == "landing" else stack.landable
+    landable = stack.landable
     return [
         replace(member, tone="ready", note="can land") if member.number in landable else member
         for member in stack.pulls

@@ -1,7 +1,4 @@
-"""The status page's card on how each repository lands.
-
-It imports the rules only when it is used: they bring networkx, which no other page needs.
-"""
+"""The status page's card on how each repository lands."""
 
 from typing import Any
 
@@ -11,12 +8,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from stackviz.accounts import access
+from stackviz.stacks.landing_settings import METHODS, describe, override
 from stackviz.stacks.models import Repository
 
 
 def card(repositories: list[Repository]) -> dict[str, Any]:
-    from stackviz.stacks.landing_settings import METHODS, describe
-
     rows = [(each, describe(each)) for each in repositories if not each.demo]
     return {"rows": rows, "methods": METHODS}
 
@@ -24,8 +20,6 @@ def card(repositories: list[Repository]) -> dict[str, Any]:
 @access.admin
 @require_POST
 def set_method(request: access.Request, **_: str) -> HttpResponse:
-    from stackviz.stacks.landing_settings import METHODS, describe, override
-
     repository, methods = request.repository, {"auto": None} | {name: name for name in METHODS}
     if (chosen := request.POST.get("method", "")) not in methods:
         return HttpResponseBadRequest(f"The method must be one of: {', '.join(methods)}.")

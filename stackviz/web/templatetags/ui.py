@@ -35,8 +35,6 @@ LOOKS = {
     "open": ("git-pull-request", "Open"),
 }
 
-# static/js/widgets.js keeps these texts current, with the same steps.
-
 
 def inline(stem: str, **values: object) -> SafeString:
     """A template that goes inside a line of text, so without its final line break."""

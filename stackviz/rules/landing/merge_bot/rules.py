@@ -50,9 +50,7 @@ class MergeRules:
         checks = self.facts.checks
         if not checks or checks.passed is None:
             return []
-        names = "\n".join(
-            [*checks.passed, *checks.failed_names, *checks.skipped, *(checks.running or [])]
-        )
+        names = "\n".join([*checks.started_names, *checks.skipped])
         return [part for part in rule.mandatory_checks if part not in names]
 
     def _approved(self, approvers: list[str]) -> list[MergeRule]:
